@@ -1,0 +1,119 @@
+//! Function constants: their declarations, their initialisers and the values that a user gives.
+
+use super::fields::named;
+use crate::error::{Error, Result};
+use crate::ir::{CastOp, Const, ConstData, FunctionId, GlobalId, Module, Op, Type, mask};
+
+/// One entry of `air.function_constants`.
+#[derive(Clone, Debug)]
+pub struct FunctionConstant {
+    /// The undefined global that stands for its value.
+    pub global: GlobalId,
+    pub index: u32,
+    pub name: String,
+    /// Its type in Metal, such as `bool` or `uint2`.
+    pub type_name: String,
+}
+
+pub fn function_constants(module: &Module) -> Result<Vec<FunctionConstant>> {
+    let mut constants = Vec::new();
+    for mut fields in named(module, "air.function_constants") {
+        let global = fields.global()?;
+        let type_name = fields.string()?.to_owned();
+        let name = fields.string()?.to_owned();
+        let index = fields.literal()?;
+        let (types, ty) = (&module.types, module.globals[global].ty);
+        if !(types.is_int(ty) || types.float(ty).is_some()) || types.lanes(ty) > 4 || index > 0xffff
+        {
+            let message = format!("function constant `{name}` has an impossible type or index");
+            return Err(Error::malformed(message).at(fields.loc));
+        }
+        constants.push(FunctionConstant { global, index, name, type_name });
+    }
+    Ok(constants)
+}
+
+/// The functions that derive globals from function constants, in the order that they run.
+pub fn initialisers(module: &Module) -> Result<Vec<FunctionId>> {
+    let list = module.globals.values().find(|global| global.name == "llvm.global_ctors");
+    let Some((list, ConstData::Parts(entries))) =
+        list.and_then(|list| Some((list, &module.consts[list.initial?])))
+    else {
+        return Ok(Vec::new());
+    };
+    let read = |&entry: &Const| {
+        let ConstData::Parts(fields) = &module.consts[entry] else { return None };
+        let &ConstData::Function(function) = strip_casts(module, *fields.get(1)?) else {
+            return None;
+        };
+        let data = &module.functions[function];
+        (data.body.is_some() && data.params.is_empty())
+            .then_some((module.consts.bits(fields[0])?, function))
+    };
+    let mut functions: Vec<_> =
+        entries.iter().map(read).collect::<Option<_>>().ok_or_else(|| {
+            Error::malformed("`llvm.global_ctors` must list defined functions without parameters")
+                .at(list.loc)
+        })?;
+    functions.sort_by_key(|&(priority, _)| priority);
+    Ok(functions.into_iter().map(|(_, function)| function).collect())
+}
+
+/// A constant without the pointer casts around it.
+pub fn strip_casts(module: &Module, mut constant: Const) -> &ConstData {
+    while let ConstData::Expr(Op::Cast(CastOp::Bitcast | CastOp::AddrSpace), args) =
+        &module.consts[constant]
+    {
+        constant = args[0];
+    }
+    &module.consts[constant]
+}
+
+impl FunctionConstant {
+    /// Whether `key` is this constant's index or name.
+    pub fn answers_to(&self, key: &str) -> bool {
+        key == self.name || key.parse() == Ok(self.index)
+    }
+
+    /// The bits of each lane, from the last `(key, value)` pair that names this constant.
+    pub fn value_in(
+        &self,
+        module: &Module,
+        given: &[(String, String)],
+    ) -> Result<Option<Vec<u64>>> {
+        let Some((_, text)) = given.iter().rev().find(|(key, _)| self.answers_to(key)) else {
+            return Ok(None);
+        };
+        let ty = module.globals[self.global].ty;
+        let lanes: Option<Vec<_>> =
+            text.split(',').map(|lane| self.parse(module, ty, lane.trim())).collect();
+        match lanes {
+            Some(lanes) if lanes.len() == module.types.lanes(ty) as usize => Ok(Some(lanes)),
+            _ => Err(Error::usage(format!(
+                "`{text}` is not a value of function constant {} (`{}`), whose type is {}",
+                self.index, self.name, self.type_name
+            ))),
+        }
+    }
+
+    fn parse(&self, module: &Module, ty: Type, text: &str) -> Option<u64> {
+        if let Some(format) = module.types.float(ty) {
+            return Some(format.encode(text.parse().ok()?));
+        }
+        if self.type_name.starts_with("bool") {
+            return match text {
+                "0" | "false" => Some(0),
+                "1" | "true" => Some(1),
+                _ => None,
+            };
+        }
+        let all = mask(module.types.bits(ty));
+        if let Some(digits) = text.strip_prefix("0x") {
+            return u64::from_str_radix(digits, 16).ok().filter(|&bits| bits <= all);
+        }
+        let (value, top) = (text.parse::<i128>().ok()?, i128::from(all));
+        let unsigned = self.type_name.starts_with('u') || self.type_name == "size_t";
+        let range = if unsigned { 0..=top } else { -top / 2 - 1..=top / 2 };
+        range.contains(&value).then_some(value as u64 & all)
+    }
+}

@@ -1,0 +1,337 @@
+//! Entry points and their arguments, as the metadata describes them.
+
+use super::fields::{Fields, named};
+use crate::error::{Error, Result};
+use crate::ir::{FunctionId, GlobalId, Loc, Module, Node, Space, Span, ThreadValue};
+use serde::{Deserialize, Serialize};
+
+pub use super::fields::Number;
+
+/// The kind of an entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// A compute function.
+    Kernel,
+    /// A vertex function.
+    Vertex,
+    /// A fragment function.
+    Fragment,
+    /// A mesh function, which is listed but not translated.
+    Mesh,
+    /// An object function, which is listed but not translated.
+    Object,
+    /// A ray-tracing intersection function, which is listed but not translated.
+    Intersection,
+    /// A function for function tables, which is listed but not translated.
+    Visible,
+}
+
+impl Stage {
+    const ALL: [Self; 7] = [
+        Self::Kernel,
+        Self::Vertex,
+        Self::Fragment,
+        Self::Mesh,
+        Self::Object,
+        Self::Intersection,
+        Self::Visible,
+    ];
+
+    /// The stage as Metal spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kernel => "kernel",
+            Self::Vertex => "vertex",
+            Self::Fragment => "fragment",
+            Self::Mesh => "mesh",
+            Self::Object => "object",
+            Self::Intersection => "intersection",
+            Self::Visible => "visible",
+        }
+    }
+}
+
+/// An entry point that the metadata lists, before its description is read.
+#[derive(Clone, Copy, Debug)]
+pub struct Listed {
+    pub function: FunctionId,
+    pub stage: Stage,
+    node: Node,
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    pub name: String,
+    pub function: FunctionId,
+    pub stage: Stage,
+    /// One for each parameter of the function, in order.
+    pub arguments: Vec<Argument>,
+    /// One for each part of the function's result, in order.
+    pub outputs: Vec<Argument>,
+    /// From `[[max_total_threads_per_threadgroup]]`.
+    pub max_threads: Option<Number>,
+    pub loc: Loc,
+}
+
+/// An input or output of an entry point.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: String,
+    pub type_name: String,
+    /// The global that the initialisers set to nonzero if the argument exists.
+    pub gate: Option<GlobalId>,
+    pub role: Role,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// Device, constant or threadgroup memory.
+    Buffer(Buffer),
+    Thread(ThreadValue),
+    /// Refused with this error, unless its gate is off.
+    Refused(Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// Absent in older modules; the parameter's type has it too.
+    pub space: Option<Space>,
+    pub slot: Number,
+    /// More than 1 for an array of buffers, which takes consecutive slots.
+    pub count: Number,
+    pub writable: bool,
+    /// The size of what it points to: of one element, for a pointer.
+    pub element_bytes: Option<u32>,
+    /// The size of the whole, for a reference.
+    pub bytes: Option<u32>,
+    /// The `air.struct_type_info` tuple of what it points to.
+    pub members: Option<Node>,
+}
+
+/// Every entry point of a module.
+pub fn entry_points(module: &Module) -> Result<Vec<Listed>> {
+    let mut found = Vec::new();
+    for stage in Stage::ALL {
+        for &node in
+            module.metadata.named.get(&format!("air.{}", stage.name())).into_iter().flatten()
+        {
+            found.push(Listed { function: Fields::new(module, node).function()?, stage, node });
+        }
+    }
+    Ok(found)
+}
+
+/// The `air.compile.*` options that a module was compiled with.
+pub fn has_compile_option(module: &Module, option: &str) -> bool {
+    named(module, "air.compile_options").any(|fields| fields.peek_string() == Some(option))
+}
+
+impl Listed {
+    /// Reads the entry point's description. Stages that are not translated are refused.
+    pub fn read(self, module: &Module) -> Result<EntryPoint> {
+        let function = &module.functions[self.function];
+        let mut fields = Fields::new(module, self.node);
+        let loc = fields.loc;
+        let feature = match self.stage {
+            Stage::Kernel | Stage::Vertex | Stage::Fragment => None,
+            Stage::Mesh | Stage::Object => Some("mesh and object stages"),
+            Stage::Intersection => Some("ray tracing"),
+            Stage::Visible => Some("function tables"),
+        };
+        if let Some(feature) = feature {
+            let stage = self.stage.name();
+            return Err(
+                Error::unsupported(format!("{feature}: this is a {stage} function")).at(loc)
+            );
+        }
+        if function.body.is_none() {
+            return Err(
+                Error::malformed(format!("entry point `{}` has no body", function.name)).at(loc)
+            );
+        }
+        fields.skip();
+        let mut entry = EntryPoint {
+            name: function.name.clone(),
+            function: self.function,
+            stage: self.stage,
+            outputs: read_outputs(fields.node()?)?,
+            arguments: read_arguments(fields.node()?, function.params.len())?,
+            max_threads: None,
+            loc,
+        };
+        while !fields.is_empty() {
+            if fields.peek_string().is_some() {
+                entry.read_attribute(&mut fields)?;
+            } else {
+                entry.read_attribute(&mut fields.node()?)?;
+            }
+        }
+        Ok(entry)
+    }
+}
+
+impl EntryPoint {
+    fn read_attribute(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        match fields.string()? {
+            "air.max_work_group_size" => self.max_threads = Some(fields.number()?),
+            // Hints to Apple's own back end.
+            "air.linked_constants_signature" | "air.work_group_size_hint" | "air.vec_type_hint" => {
+            }
+            "air.patch" => {
+                return Err(Error::unsupported("tessellation: `air.patch`").at(fields.loc));
+            }
+            other => return Err(unknown(other).at(fields.loc)),
+        }
+        Ok(())
+    }
+}
+
+fn read_outputs(mut list: Fields<'_>) -> Result<Vec<Argument>> {
+    let mut outputs = Vec::new();
+    while !list.is_empty() {
+        outputs.push(Argument::read(list.node()?)?);
+    }
+    Ok(outputs)
+}
+
+fn read_arguments(mut list: Fields<'_>, count: usize) -> Result<Vec<Argument>> {
+    let mut arguments = vec![None; count];
+    while !list.is_empty() {
+        let mut fields = list.node()?;
+        let index = fields.literal()?;
+        let Some(slot @ None) = arguments.get_mut(index as usize) else {
+            let message = format!("argument {index} is described twice, or is not a parameter");
+            return Err(Error::malformed(message).at(fields.loc));
+        };
+        *slot = Some(Argument::read(fields)?);
+    }
+    let missing =
+        |index| Error::malformed(format!("no metadata describes argument {index}")).at(list.loc);
+    arguments
+        .into_iter()
+        .enumerate()
+        .map(|(index, argument)| argument.ok_or_else(|| missing(index)))
+        .collect()
+}
+
+/// The attributes that follow an argument's role, in any order.
+#[derive(Default)]
+struct Attributes<'m> {
+    name: &'m str,
+    type_name: &'m str,
+    location: Option<(Number, Number)>,
+    space: Option<Space>,
+    writable: bool,
+    element_bytes: Option<u32>,
+    bytes: Option<u32>,
+    members: Option<Node>,
+    unknown: Option<&'m str>,
+}
+
+impl<'m> Attributes<'m> {
+    fn read(fields: &mut Fields<'m>) -> Result<Self> {
+        let mut found = Self::default();
+        while !fields.is_empty() {
+            if found.unknown.is_some() && fields.peek_string().is_none() {
+                fields.skip();
+                continue;
+            }
+            match fields.string().unwrap_or("(an operand without a name)") {
+                "air.arg_name" => found.name = fields.string()?,
+                "air.arg_type_name" => found.type_name = fields.string()?,
+                "air.location_index" => {
+                    found.location =
+                        Some((fields.number()?, fields.number().unwrap_or(Number::Literal(1))));
+                }
+                "air.address_space" => found.space = Some(Space(fields.literal()?)),
+                "air.write" | "air.read_write" => found.writable = true,
+                "air.arg_type_size" => found.element_bytes = Some(fields.literal()?),
+                "air.buffer_size" => found.bytes = Some(fields.literal()?),
+                "air.struct_type_info" => found.members = Some(fields.node_id()?),
+                "air.arg_type_align_size" => fields.skip(),
+                "air.read" | "air.arg_unused" => {}
+                other => found.unknown = found.unknown.or(Some(other)),
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Argument {
+    fn read(mut fields: Fields<'_>) -> Result<Self> {
+        let loc = fields.loc;
+        let gate =
+            if fields.eat("air.function_constant") { Some(fields.node()?.global()?) } else { None };
+        let role = fields.string()?;
+        let attributes = Attributes::read(&mut fields)?;
+        let role = match (read_role(role, &attributes), attributes.unknown) {
+            (Ok(role), None) => role,
+            (Ok(_), Some(attribute)) => Role::Refused(unknown(attribute).at(loc)),
+            (Err(error), _) => Role::Refused(error.at(loc)),
+        };
+        let (name, type_name) = (attributes.name.to_owned(), attributes.type_name.to_owned());
+        Ok(Self { name, type_name, gate, role, loc })
+    }
+}
+
+fn read_role(role: &str, attributes: &Attributes<'_>) -> Result<Role> {
+    if let Some(value) = role.strip_prefix("air.").and_then(thread_value) {
+        return Ok(Role::Thread(value));
+    }
+    if let "air.buffer" | "air.indirect_buffer" = role {
+        let &Attributes { location, space, writable, element_bytes, bytes, members, .. } =
+            attributes;
+        let (slot, count) =
+            location.ok_or_else(|| Error::malformed("a buffer without `air.location_index`"))?;
+        return Ok(Role::Buffer(Buffer {
+            space,
+            slot,
+            count,
+            writable,
+            element_bytes,
+            bytes,
+            members,
+        }));
+    }
+    Err(match super::refused_feature(role) {
+        Some(feature) => Error::unsupported(format!("{feature}: `{role}`")),
+        None => unknown(role),
+    })
+}
+
+/// The built-in with this attribute name, less its `air.`.
+pub(super) fn thread_value(name: &str) -> Option<ThreadValue> {
+    use {Span::*, ThreadValue::*};
+    Some(match name {
+        "thread_position_in_grid" => PositionInGrid,
+        "thread_position_in_threadgroup" => PositionInThreadgroup,
+        "threadgroup_position_in_grid" => ThreadgroupPositionInGrid,
+        "threads_per_grid" => ThreadsPerGrid,
+        "threadgroups_per_grid" => ThreadgroupsPerGrid,
+        "threads_per_threadgroup" => ThreadsPerThreadgroup,
+        "dispatch_threads_per_threadgroup" => DispatchThreadsPerThreadgroup,
+        "grid_origin" | "stage_in_grid_origin" => GridOrigin,
+        "grid_size" | "stage_in_grid_size" => GridSize,
+        "thread_index_in_threadgroup" => IndexInThreadgroup,
+        "threads_per_simdgroup" | "thread_execution_width" | "simdgroup_size" => {
+            ThreadsPer(Simdgroup)
+        }
+        "threads_per_quadgroup" => ThreadsPer(Quad),
+        "thread_index_in_simdgroup" => IndexIn(Simdgroup),
+        "thread_index_in_quadgroup" => IndexIn(Quad),
+        "simdgroup_index_in_threadgroup" => IndexOf(Simdgroup),
+        "quadgroup_index_in_threadgroup" => IndexOf(Quad),
+        "simdgroups_per_threadgroup" => CountOf(Simdgroup),
+        "quadgroups_per_threadgroup" => CountOf(Quad),
+        "dispatch_simdgroups_per_threadgroup" => DispatchCountOf(Simdgroup),
+        "dispatch_quadgroups_per_threadgroup" => DispatchCountOf(Quad),
+        _ => return None,
+    })
+}
+
+fn unknown(attribute: &str) -> Error {
+    Error::unsupported(format!("unknown attribute `{attribute}`"))
+}

@@ -1,0 +1,346 @@
+//! The one table that decodes the names of declared functions into [`Intrinsic`]s.
+
+use super::signature;
+use crate::error::{Error, Result};
+use crate::ir::{
+    AtomicOp, Combine, FloatFn, Function, GroupOp, IntFn, Intrinsic, MatrixOp, Packing, Precision,
+    Sign, Span, Types,
+};
+
+/// An intrinsic and its signature, in the notation of [`signature`].
+type Row = (Intrinsic, &'static str);
+
+/// What a declared function does. An unknown or refused one is an error without a place.
+pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
+    let name = function.name.as_str();
+    let words: Vec<&str> = name.split('.').filter(|word| !is_type(word)).collect();
+    let on_floats = function.params.iter().any(|param| types.float(param.ty).is_some());
+    let row = match words.as_slice() {
+        ["air", words @ ..] => air(words, on_floats),
+        ["llvm", words @ ..] => llvm(words),
+        _ => None,
+    };
+    match (row, refused_feature(name)) {
+        (Some((intrinsic, shape)), _) if signature::fits(types, function, shape) => Ok(intrinsic),
+        (Some(_), _) => Err(Error::unsupported(format!("unknown form of intrinsic `{name}`"))),
+        (None, Some(feature)) => Err(Error::unsupported(format!("{feature}: `{name}`"))),
+        (None, None) if name.starts_with("air.") || name.starts_with("llvm.") => {
+            Err(Error::unsupported(format!("unknown intrinsic `{name}`")))
+        }
+        (None, None) => {
+            Err(Error::unsupported(format!("call to `{name}`, which the module does not define")))
+        }
+    }
+}
+
+/// The feature, not translated, that an intrinsic's or attribute's name belongs to.
+pub fn refused_feature(name: &str) -> Option<&'static str> {
+    const FEATURES: [(&str, &[&str]); 8] = [
+        ("tensor operations", &["tensor"]),
+        ("ray tracing", &["intersect", "acceleration_structure"]),
+        ("function tables", &["function_table", "function_pointer", "MTL_VISIBLE_FN_REF"]),
+        ("mesh and object stages", &["mesh", "payload"]),
+        ("tessellation", &["patch"]),
+        ("tile shaders", &["imageblock", "_tile"]),
+        ("indirect command buffers", &["command", "pipeline_state"]),
+        ("textures", &["texture", "_depth_", "sampler"]),
+    ];
+    let mentions = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    FEATURES.iter().find(|(_, words)| mentions(words)).map(|&(feature, _)| feature)
+}
+
+/// Whether a word of a name spells a type, as `f32`, `v4i16` and `p1i8` do.
+fn is_type(word: &str) -> bool {
+    ["i", "f", "bf", "v", "p"]
+        .iter()
+        .filter_map(|prefix| word.strip_prefix(prefix))
+        .any(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
+}
+
+fn sign_of(word: &str) -> Sign {
+    if word.starts_with('s') { Sign::Signed } else { Sign::Unsigned }
+}
+
+fn air(words: &[&str], on_floats: bool) -> Option<Row> {
+    let (words, sign) = match words {
+        &["convert", to @ ("f" | "s" | "u"), from @ ("f" | "s" | "u")] => {
+            return Some((Intrinsic::Convert { to: sign_of(to), from: sign_of(from) }, "n:N"));
+        }
+        [stem @ .., sign @ ("s" | "u")] => (stem, Some(sign_of(sign))),
+        _ => (words, None),
+    };
+    Some(match *words {
+        ["atomic", "global" | "local", ref op @ ..] => return atomic(op, sign, on_floats),
+        ["atomic", "fence"] => (Intrinsic::MemoryFence, "v:i."),
+        ["wg", "barrier"] => (Intrinsic::ThreadgroupBarrier, "v:i."),
+        ["simdgroup", "barrier"] => (Intrinsic::SimdgroupBarrier, "v:i."),
+        ["pack", ref format @ ..] => (Intrinsic::Pack(packing(format)?), "i:F"),
+        ["unpack", ref format @ ..] => (Intrinsic::Unpack(packing(format)?), "F:i"),
+        ["is_function_constant_defined"] => (Intrinsic::IsConstantDefined, "b:p"),
+        ["normalize_function_constant_predicate"] => (Intrinsic::NormalizePredicate, "i:i"),
+        ["all"] => (Intrinsic::Reduce(Combine::And), "e:I"),
+        ["any"] => (Intrinsic::Reduce(Combine::Or), "e:I"),
+        ["is_uniform"] => (Intrinsic::Group(GroupOp::IsUniform, Span::Simdgroup), "b:N"),
+        ["simdgroup_async_copy_1d"] => (Intrinsic::AsyncCopy(1), "p:iippi"),
+        ["simdgroup_async_copy_2d"] => (Intrinsic::AsyncCopy(2), "p:iipii2pii22i"),
+        ["wait_simdgroup_events"] => (Intrinsic::WaitEvents, "v:ip"),
+        [name] => return air_family(name, sign, on_floats),
+        _ => return None,
+    })
+}
+
+/// The intrinsics whose first word starts with their family's name, and the maths library.
+fn air_family(name: &str, sign: Option<Sign>, on_floats: bool) -> Option<Row> {
+    if let Some(op) = name.strip_prefix("simdgroup_matrix_8x8_") {
+        return matrix(op);
+    }
+    for (prefix, span) in [("simd_", Span::Simdgroup), ("quad_", Span::Quad)] {
+        if let Some(op) = name.strip_prefix(prefix) {
+            let (op, shape) = group(op, sign.or(on_floats.then_some(Sign::Signed)))?;
+            return Some((Intrinsic::Group(op, span), shape));
+        }
+    }
+    if let Some(value) = name.strip_prefix("get_").and_then(super::entry::thread_value) {
+        return (!value.is_vector()).then_some((Intrinsic::Thread(value), "i:"));
+    }
+    if !on_floats {
+        let (function, shape) = int_function(name)?;
+        let signless = matches!(
+            function,
+            IntFn::Clz
+                | IntFn::Ctz
+                | IntFn::PopCount
+                | IntFn::ReverseBits
+                | IntFn::Rotate
+                | IntFn::InsertBits
+        );
+        return Some((
+            Intrinsic::Int(function, sign.or(signless.then_some(Sign::Unsigned))?),
+            shape,
+        ));
+    }
+    let (name, precision) = match name.strip_prefix("fast_") {
+        Some(name) => (name, Precision::Fast),
+        None => (name.strip_prefix("precise_").unwrap_or(name), Precision::Precise),
+    };
+    float_function(name).map(|(function, shape)| (Intrinsic::Float(function, precision), shape))
+}
+
+fn llvm(words: &[&str]) -> Option<Row> {
+    let int = |function, sign, shape| (Intrinsic::Int(function, sign_of(sign)), shape);
+    let float = |function, shape| (Intrinsic::Float(function, Precision::Precise), shape);
+    Some(match *words {
+        ["lifetime" | "dbg" | "assume" | "donothing" | "sideeffect" | "prefetch", ..]
+        | ["experimental", "noalias", ..]
+        | ["invariant", "start" | "end"]
+        | ["stacksave" | "stackrestore"] => {
+            (Intrinsic::Ignore, "*:|*:*|*:**|*:***|*:****|*:******")
+        }
+        ["expect", ..] => (Intrinsic::Identity, "N:NN|N:NN*"),
+        ["canonicalize"] | ["ssa", "copy"] | ["arithmetic", "fence"] => {
+            (Intrinsic::Identity, "N:N")
+        }
+        ["trap" | "debugtrap" | "ubsantrap"] => (Intrinsic::Trap, "v:."),
+        ["memcpy"] | ["memcpy", "inline"] => (Intrinsic::MemCopy { overlap: false }, "v:ppi."),
+        ["memmove"] => (Intrinsic::MemCopy { overlap: true }, "v:ppi."),
+        ["memset"] | ["memset", "inline"] => (Intrinsic::MemSet, "v:pii."),
+        ["vector", "reduce", op] => vector_reduction(op)?,
+        ["abs"] => int(IntFn::Abs, "s", "I:Ib"),
+        [name @ ("smin" | "umin")] => int(IntFn::Min, name, "I:II"),
+        [name @ ("smax" | "umax")] => int(IntFn::Max, name, "I:II"),
+        [name @ ("scmp" | "ucmp")] => int(IntFn::Compare, name, "j:II"),
+        ["ctlz"] => int(IntFn::Clz, "u", "I:Ib"),
+        ["cttz"] => int(IntFn::Ctz, "u", "I:Ib"),
+        ["ctpop"] => int(IntFn::PopCount, "u", "I:I"),
+        ["bitreverse"] => int(IntFn::ReverseBits, "u", "I:I"),
+        ["bswap"] => int(IntFn::ByteSwap, "u", "I:I"),
+        ["fshl"] => int(IntFn::FunnelLeft, "u", "I:III"),
+        ["fshr"] => int(IntFn::FunnelRight, "u", "I:III"),
+        [name @ ("sadd" | "uadd"), "sat"] => int(IntFn::AddSat, name, "I:II"),
+        [name @ ("ssub" | "usub"), "sat"] => int(IntFn::SubSat, name, "I:II"),
+        [name @ ("sshl" | "ushl"), "sat"] => int(IntFn::ShlSat, name, "I:II"),
+        [name @ ("sadd" | "uadd"), "with", "overflow"] => int(IntFn::AddOverflow, name, "O:II"),
+        [name @ ("ssub" | "usub"), "with", "overflow"] => int(IntFn::SubOverflow, name, "O:II"),
+        [name @ ("smul" | "umul"), "with", "overflow"] => int(IntFn::MulOverflow, name, "O:II"),
+        [name @ ("fptosi" | "fptoui"), "sat"] => {
+            (Intrinsic::Convert { to: sign_of(&name[4..]), from: Sign::Signed }, "j:F")
+        }
+        ["is", "fpclass"] => float(FloatFn::IsClass, "c:Fi"),
+        ["minnum" | "minimumnum"] => float(FloatFn::Min, "F:FF"),
+        ["maxnum" | "maximumnum"] => float(FloatFn::Max, "F:FF"),
+        ["minimum"] => float(FloatFn::Minimum, "F:FF"),
+        ["maximum"] => float(FloatFn::Maximum, "F:FF"),
+        ["nearbyint" | "roundeven"] => float(FloatFn::Rint, "F:F"),
+        ["fmuladd"] => float(FloatFn::MulAdd, "F:FFF"),
+        ["powi"] => float(FloatFn::PowInt, "F:Fk"),
+        ["sincos"] => float(FloatFn::SinCosPair, "P:F"),
+        ["modf"] => float(FloatFn::ModfPair, "P:F"),
+        ["frexp"] => float(FloatFn::FrexpPair, "Q:F"),
+        [name] => float_function(name).map(|(function, shape)| float(function, shape))?,
+        _ => return None,
+    })
+}
+
+fn vector_reduction(op: &str) -> Option<Row> {
+    let (combine, shape) = match op {
+        "fadd" => (Combine::Sum, "e:eF"),
+        "fmul" => (Combine::Product, "e:eF"),
+        "fmin" => (Combine::Min(Sign::Signed), "e:F"),
+        "fmax" => (Combine::Max(Sign::Signed), "e:F"),
+        "add" => (Combine::Sum, "e:I"),
+        "mul" => (Combine::Product, "e:I"),
+        "smin" | "umin" => (Combine::Min(sign_of(op)), "e:I"),
+        "smax" | "umax" => (Combine::Max(sign_of(op)), "e:I"),
+        _ => (bitwise(op)?, "e:I"),
+    };
+    Some((Intrinsic::Reduce(combine), shape))
+}
+
+fn bitwise(op: &str) -> Option<Combine> {
+    [("and", Combine::And), ("or", Combine::Or), ("xor", Combine::Xor)]
+        .into_iter()
+        .find_map(|(name, combine)| (name == op).then_some(combine))
+}
+
+/// Looks a name up in groups of functions that share a signature.
+fn find<T: Copy>(name: &str, groups: &[(&'static str, &[(&str, T)])]) -> Option<(T, &'static str)> {
+    groups.iter().find_map(|&(shape, rows)| {
+        rows.iter().find(|&&(known, _)| known == name).map(|&(_, function)| (function, shape))
+    })
+}
+
+#[rustfmt::skip]
+fn float_function(name: &str) -> Option<(FloatFn, &'static str)> {
+    use FloatFn::*;
+    find(name, &[
+        ("F:F", &[
+            ("fabs", Abs), ("abs", Abs), ("ceil", Ceil), ("floor", Floor), ("trunc", Trunc),
+            ("rint", Rint), ("round", Round), ("fract", Fract), ("sign", Sign),
+            ("saturate", Saturate), ("sqrt", Sqrt), ("rsqrt", Rsqrt), ("exp", Exp), ("exp2", Exp2),
+            ("exp10", Exp10), ("log", Log), ("log2", Log2), ("log10", Log10), ("sin", Sin),
+            ("cos", Cos), ("tan", Tan), ("sinpi", SinPi), ("cospi", CosPi), ("tanpi", TanPi),
+            ("asin", Asin), ("acos", Acos), ("atan", Atan), ("sinh", Sinh), ("cosh", Cosh),
+            ("tanh", Tanh), ("asinh", Asinh), ("acosh", Acosh), ("atanh", Atanh),
+        ]),
+        ("F:FF", &[
+            ("atan2", Atan2), ("pow", Pow), ("powr", Powr), ("divide", Divide), ("fmod", Fmod),
+            ("fdim", Fdim), ("copysign", CopySign), ("nextafter", NextAfter), ("step", Step),
+            ("fmin", Min), ("fmax", Max), ("min", Min), ("max", Max),
+        ]),
+        ("F:FFF", &[
+            ("fma", Fma), ("mix", Mix), ("smoothstep", SmoothStep), ("clamp", Clamp),
+            ("fmin3", Min3), ("fmax3", Max3), ("fmedian3", Median3), ("min3", Min3),
+            ("max3", Max3), ("median3", Median3),
+        ]),
+        ("F:Fk", &[("ldexp", Ldexp)]),
+        ("j:F", &[("ilogb", Ilogb)]),
+        ("e:FF", &[("dot", Dot)]),
+        ("F:Fp", &[("sincos", SinCos), ("modf", Modf), ("frexp", Frexp)]),
+    ])
+}
+
+#[rustfmt::skip]
+fn int_function(name: &str) -> Option<(IntFn, &'static str)> {
+    use IntFn::*;
+    find(name, &[
+        ("I:I.", &[
+            ("abs", Abs), ("clz", Clz), ("ctz", Ctz), ("popcount", PopCount),
+            ("reverse_bits", ReverseBits),
+        ]),
+        ("I:II", &[
+            ("abs_diff", AbsDiff), ("absdiff", AbsDiff), ("min", Min), ("max", Max),
+            ("add_sat", AddSat), ("addsat", AddSat), ("sub_sat", SubSat), ("subsat", SubSat),
+            ("hadd", HalfAdd), ("rhadd", RoundedHalfAdd), ("mul_hi", MulHi), ("mulhi", MulHi),
+            ("mul24", Mul24), ("rotate", Rotate),
+        ]),
+        ("I:III", &[
+            ("clamp", Clamp), ("min3", Min3), ("max3", Max3), ("median3", Median3),
+            ("mad_hi", MadHi), ("madhi", MadHi), ("mad_sat", MadSat), ("madsat", MadSat),
+            ("mad24", Mad24),
+        ]),
+        ("I:Iii", &[("extract_bits", ExtractBits)]),
+        ("I:IIii", &[("insert_bits", InsertBits)]),
+    ])
+}
+
+#[rustfmt::skip]
+fn group(name: &str, sign: Option<Sign>) -> Option<(GroupOp, &'static str)> {
+    use GroupOp::*;
+    let combine = |op| match op {
+        "sum" => Some((Combine::Sum, "N:N")),
+        "product" => Some((Combine::Product, "N:N")),
+        "min" => Some((Combine::Min(sign?), "N:N")),
+        "max" => Some((Combine::Max(sign?), "N:N")),
+        _ => Some((bitwise(op)?, "I:I")),
+    };
+    let kinds: [(_, fn(_) -> _); 3] =
+        [("", Reduce), ("prefix_inclusive_", InclusiveScan), ("prefix_exclusive_", ExclusiveScan)];
+    let combining = kinds.into_iter().find_map(|(prefix, kind)| {
+        combine(name.strip_prefix(prefix)?).map(|(op, shape)| (kind(op), shape))
+    });
+    combining.or_else(|| find(name, &[
+        ("N:Ni", &[
+            ("shuffle", Shuffle), ("broadcast", Broadcast), ("shuffle_up", ShuffleUp),
+            ("shuffle_down", ShuffleDown), ("shuffle_xor", ShuffleXor),
+            ("shuffle_rotate_up", RotateUp), ("shuffle_rotate_down", RotateDown),
+        ]),
+        ("N:NNi|N:NNii", &[("shuffle_and_fill_up", FillUp), ("shuffle_and_fill_down", FillDown)]),
+        ("N:N", &[("broadcast_first", BroadcastFirst)]),
+        ("b:b", &[("all", All), ("any", Any)]),
+        ("i:b", &[("ballot", Ballot)]),
+        ("i:", &[("active_threads_mask", ActiveMask)]),
+        ("b:", &[("is_first", IsFirst)]),
+        ("b:i", &[("vote_all", VoteAll), ("vote_any", VoteAny)]),
+    ]))
+}
+
+fn matrix(name: &str) -> Option<Row> {
+    let (op, shape) = match name {
+        "load" => (MatrixOp::Load, "M:pi2b|M:p222"),
+        "store" => (MatrixOp::Store, "v:Mpi2b|v:Mp222"),
+        "init_filled" => (MatrixOp::Filled, "M:f"),
+        "init_diag" => (MatrixOp::Diagonal, "M:f"),
+        "multiply_accumulate" => (MatrixOp::MultiplyAccumulate, "M:MMM"),
+        _ => return None,
+    };
+    Some((Intrinsic::Matrix(op), shape))
+}
+
+fn atomic(words: &[&str], sign: Option<Sign>, on_floats: bool) -> Option<Row> {
+    use AtomicOp::*;
+    let (op, shape) = match (words, sign, on_floats) {
+        (["load"], ..) => (Load, "N:p."),
+        (["store"], ..) => (Store, "v:pN."),
+        (["xchg"], ..) => (Exchange, "N:pN."),
+        (["cmpxchg"] | ["cmpxchg", "weak" | "strong"], ..) => (CompareExchange, "N:ppN."),
+        (["add"], _, true) => (FAdd, "F:pF."),
+        (["sub"], _, true) => (FSub, "F:pF."),
+        (["min"], _, true) => (FMin, "F:pF."),
+        (["max"], _, true) => (FMax, "F:pF."),
+        (["min"], Some(Sign::Unsigned), _) => (UMin, "I:pI.|v:pI."),
+        (["max"], Some(Sign::Unsigned), _) => (UMax, "I:pI.|v:pI."),
+        (["min"], Some(Sign::Signed), _) => (SMin, "I:pI.|v:pI."),
+        (["max"], Some(Sign::Signed), _) => (SMax, "I:pI.|v:pI."),
+        ([name @ ("add" | "sub" | "and" | "or" | "xor")], ..) => {
+            (AtomicOp::from_keyword(name)?, "I:pI.")
+        }
+        _ => return None,
+    };
+    Some((Intrinsic::Atomic(op), shape))
+}
+
+fn packing(words: &[&str]) -> Option<Packing> {
+    Some(match words {
+        ["unorm4x8"] => Packing::Unorm4x8,
+        ["snorm4x8"] => Packing::Snorm4x8,
+        ["unorm4x8", "srgb"] => Packing::Srgb4x8,
+        ["unorm2x16"] => Packing::Unorm2x16,
+        ["snorm2x16"] => Packing::Snorm2x16,
+        ["unorm", "rgb10a2"] | ["unorm10a2"] => Packing::Unorm10a2,
+        ["snorm", "rgb10a2"] | ["snorm10a2"] => Packing::Snorm10a2,
+        ["unorm", "rgb565"] | ["unorm565"] => Packing::Unorm565,
+        ["unorm", "rg11b10f"] | ["rg11b10f"] => Packing::Rg11b10f,
+        ["unorm", "rgb9e5"] | ["rgb9e5"] => Packing::Rgb9e5,
+        _ => return None,
+    })
+}

@@ -1,0 +1,9 @@
+//! What a host asks for and what it is told: options, targets, reflection and dispatch plans.
+
+mod options;
+mod reflection;
+mod target;
+
+pub use options::*;
+pub use reflection::*;
+pub use target::*;

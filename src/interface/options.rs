@@ -1,0 +1,133 @@
+//! How to translate.
+
+use super::Target;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The settings of one translation. Start from [`Options::default`] and change fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The device to translate for.
+    pub target: Target,
+    /// Function constants to fold, as index or name and value: `("3", "true")`, `("size", "4,2")`.
+    /// As in Metal, one that the function does not declare is ignored.
+    pub constants: Vec<(String, String)>,
+    /// Where descriptors go.
+    pub bindings: Bindings,
+    /// Assume that any two buffers may overlap, for hosts that bind one buffer twice.
+    pub alias_all_buffers: bool,
+    /// How the output is checked.
+    pub validator: Validator,
+    pub(crate) tuning: Tuning,
+    pub(crate) debug: Debugging,
+}
+
+/// The descriptor sets, and the first binding of each kind of resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Bindings {
+    /// The set of kernels and vertex shaders: 0.
+    pub set: u32,
+    /// The set of fragment shaders: 1.
+    pub fragment_set: u32,
+    /// The binding of buffer 0: 0.
+    pub buffers: u32,
+    /// The binding of texture 0: 32.
+    pub textures: u32,
+    /// The binding of sampler 0: 160.
+    pub samplers: u32,
+    /// The binding of colour input 0: 176.
+    pub color_inputs: u32,
+    /// The first binding of the descriptors that translation adds: 192.
+    pub added: u32,
+}
+
+impl Default for Bindings {
+    fn default() -> Self {
+        Self {
+            set: 0,
+            fragment_set: 1,
+            buffers: 0,
+            textures: 32,
+            samplers: 160,
+            color_inputs: 176,
+            added: 192,
+        }
+    }
+}
+
+/// Which spirv-val checks the output.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Validator {
+    /// The one that the `validate` feature compiles in; none without that feature.
+    #[default]
+    BuiltIn,
+    /// This program.
+    Program(PathBuf),
+    /// None.
+    Off,
+}
+
+/// Switches for bisecting and for tests. Every setting gives a correct module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tuning {
+    /// Forces a raw model on every memory object.
+    pub raw: Option<RawModel>,
+    pub no_whole_part: bool,
+    pub no_reinterpret: bool,
+    /// A SIMD-group width in place of Metal's 32, to test lowerings on a narrow device.
+    pub simd_width: Option<u32>,
+}
+
+impl Tuning {
+    pub fn simd_width(self) -> u32 {
+        self.simd_width.unwrap_or(32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RawModel {
+    Words,
+    Bytes,
+}
+
+/// What a translation can report about itself. None changes the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Pointers,
+    Cfg,
+    Ir,
+    Timing,
+    Verify,
+}
+
+/// Receives each report.
+pub type Sink = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// The topics that are on, and where their reports go.
+#[derive(Clone, Default)]
+pub struct Debugging {
+    pub topics: Vec<Topic>,
+    pub sink: Option<Sink>,
+}
+
+impl Debugging {
+    pub fn is_on(&self, topic: Topic) -> bool {
+        self.topics.contains(&topic)
+    }
+
+    pub fn report(&self, topic: Topic, text: impl FnOnce() -> String) {
+        if let Some(sink) = self.sink.as_ref().filter(|_| self.is_on(topic)) {
+            sink(&text());
+        }
+    }
+}
+
+impl fmt::Debug for Debugging {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.topics.fmt(f)
+    }
+}

@@ -1,0 +1,182 @@
+//! What a host needs to know to use a translated module.
+
+use crate::air::Stage;
+use serde::{Deserialize, Serialize};
+
+/// The version of the JSON form of [`Reflection`].
+pub const REFLECTION_VERSION: u32 = 1;
+
+/// A translated entry point.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// The SPIR-V module. Its entry point is named `main`.
+    pub words: Vec<u32>,
+    /// How to bind and launch it.
+    pub reflection: Reflection,
+}
+
+impl Shader {
+    /// The module as the bytes of a `.spv` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// A description of a finished module, enough to build its pipeline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reflection {
+    /// The version of this format.
+    pub version: u32,
+    /// The function's name in Metal.
+    pub entry: String,
+    /// Its stage.
+    pub stage: Stage,
+    /// Every descriptor, those that translation added too.
+    pub descriptors: Vec<Descriptor>,
+    /// The function constants that the shader declares.
+    pub function_constants: Vec<FunctionConstant>,
+    /// How to launch a kernel; absent for other stages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kernel: Option<Kernel>,
+    /// The Vulkan features to enable, by their names in Vulkan, such as `shaderInt64`.
+    pub features: Vec<String>,
+    /// The device extensions to enable, beyond Vulkan 1.3.
+    pub extensions: Vec<String>,
+}
+
+/// One binding of a descriptor set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Descriptor {
+    /// The argument's name in Metal.
+    pub name: String,
+    /// The argument's type in Metal.
+    pub type_name: String,
+    /// The index in Metal; absent for a descriptor that translation added.
+    pub index: Option<u32>,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// What to bind.
+    #[serde(flatten)]
+    pub kind: DescriptorKind,
+    /// Whether the module may read it. One that is neither read nor written need not be bound.
+    pub read: bool,
+    /// Whether the module may write it.
+    pub written: bool,
+}
+
+/// The Vulkan type of a [`Descriptor`], and what goes with that type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DescriptorKind {
+    /// A `device` or `constant` buffer.
+    #[non_exhaustive]
+    StorageBuffer {
+        /// Where its contents hold device addresses, which the host must fill in.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pointers: Vec<PointerMember>,
+    },
+}
+
+/// A pointer inside an argument buffer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PointerMember {
+    /// The path to the member, such as `layers[2].weights`.
+    pub name: String,
+    /// The byte offset of its 8 bytes, within one element of the buffer.
+    pub offset: u32,
+    /// The pointers inside what it points to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pointers: Vec<PointerMember>,
+}
+
+/// One function constant, and what became of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FunctionConstant {
+    /// Its index in Metal.
+    pub index: u32,
+    /// Its name.
+    pub name: String,
+    /// Its type in Metal.
+    pub type_name: String,
+    /// How it gets its value.
+    #[serde(flatten)]
+    pub state: ConstantState,
+}
+
+/// How a [`FunctionConstant`] gets its value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ConstantState {
+    /// The value in the options was folded into the module.
+    Given,
+    /// It gates an argument or sets a slot or size and was not given, so it was folded as
+    /// undefined. To define it, translate again.
+    Undefined,
+    /// The pipeline sets it. Every specialization constant is 4 bytes, and 0 by default.
+    #[non_exhaustive]
+    Specialized {
+        /// Set this one to 1 when giving a value.
+        defined_id: u32,
+        /// One for each lane, zero-extended; two for a 64-bit lane, the low half first.
+        value_ids: Vec<u32>,
+    },
+}
+
+/// What a kernel needs of its launch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The most threads that a threadgroup may have, if the shader says.
+    pub max_threads: Option<u32>,
+    /// Bytes of threadgroup memory that the module declares, apart from its arguments.
+    pub threadgroup_bytes: u32,
+    /// The threadgroup arguments, whose lengths the launch gives.
+    pub threadgroup_arguments: Vec<ThreadgroupArgument>,
+}
+
+/// A `threadgroup` argument.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ThreadgroupArgument {
+    /// Its name.
+    pub name: String,
+    /// Its index in Metal.
+    pub index: u32,
+    /// The specialization constant that takes its length in bytes.
+    pub bytes_id: u32,
+    /// Whether the module reaches it at all.
+    pub used: bool,
+}
+
+/// The ids of specialization constants. Those below the first of these describe the threadgroup.
+pub mod spec_id {
+    /// Plus the index of a threadgroup argument.
+    pub const THREADGROUP_ARGUMENTS: u32 = 16;
+    /// Plus [`PER_FUNCTION_CONSTANT`] times the index of a function constant.
+    pub const FUNCTION_CONSTANTS: u32 = 1000;
+    pub const PER_FUNCTION_CONSTANT: u32 = 10;
+}
+
+impl Reflection {
+    pub(crate) fn new(entry: &str, stage: Stage) -> Self {
+        Self {
+            version: REFLECTION_VERSION,
+            entry: entry.to_owned(),
+            stage,
+            descriptors: Vec::new(),
+            function_constants: Vec::new(),
+            kernel: (stage == Stage::Kernel).then(Kernel::default),
+            features: Vec::new(),
+            extensions: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What the device that will run a module can do.
+
+/// The Vulkan features that a translation may use.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Target {
+    /// The device's subgroup size: a power of two from 4 to 128.
+    pub subgroup_size: u32,
+    /// `shaderInt8`, `shaderInt16`, `shaderFloat16`, and 8- and 16-bit access to storage buffers.
+    pub narrow_types: bool,
+    /// `shaderFloatControls2`.
+    pub float_controls2: bool,
+    /// `shaderBufferFloat32AtomicAdd` and `shaderSharedFloat32AtomicAdd`.
+    pub float_atomic_add: bool,
+    /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`.
+    pub int64_atomics: bool,
+    /// `bufferDeviceAddress`.
+    pub device_addresses: bool,
+}
+
+impl Target {
+    /// Vulkan 1.3 with the optional features that desktop GPUs share, and 32-lane subgroups.
+    pub fn desktop() -> Self {
+        Self {
+            subgroup_size: 32,
+            narrow_types: true,
+            float_controls2: false,
+            float_atomic_add: false,
+            int64_atomics: true,
+            device_addresses: true,
+        }
+    }
+
+    /// As [`Self::desktop`], without 8- or 16-bit storage or arithmetic.
+    pub fn portable() -> Self {
+        Self { narrow_types: false, int64_atomics: false, ..Self::desktop() }
+    }
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self::desktop()
+    }
+}

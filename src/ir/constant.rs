@@ -1,0 +1,119 @@
+//! Interned constants.
+//!
+//! Each constant has one spelling, so equal constants have equal ids whichever reader made them.
+
+use super::{FunctionId, GlobalId, Op, Type, TypeData, Types, id};
+use cranelift_entity::PrimaryMap;
+use hashbrown::HashMap;
+use std::ops::Index;
+
+id!(
+    /// A constant of one module.
+    Const, "const"
+);
+
+/// What a [`Const`] is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ConstData {
+    /// An integer, zero-extended, or the bits of a float.
+    Bits(u64),
+    /// A null pointer, or a vector, array or struct whose every part is zero.
+    Zero,
+    /// `undef` or `poison`.
+    Undef,
+    /// The parts of a vector, array or struct; neither all zero nor all undefined.
+    Parts(Box<[Const]>),
+    /// The address of a global variable.
+    Global(GlobalId),
+    /// The address of a function.
+    Function(FunctionId),
+    /// A constant expression: an instruction's operation on constant operands.
+    Expr(Op, Box<[Const]>),
+}
+
+/// The constants of one module.
+#[derive(Clone, Debug, Default)]
+pub struct Consts {
+    entries: PrimaryMap<Const, (Type, ConstData)>,
+    ids: HashMap<(Type, ConstData), Const>,
+}
+
+impl Index<Const> for Consts {
+    type Output = ConstData;
+
+    fn index(&self, constant: Const) -> &ConstData {
+        &self.entries[constant].1
+    }
+}
+
+/// The low `bits` bits, all set.
+pub fn mask(bits: u32) -> u64 {
+    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
+}
+
+/// The low `bits` bits of `value`, read as a signed number.
+pub fn sign_extend(value: u64, bits: u32) -> i64 {
+    (value << (64 - bits)) as i64 >> (64 - bits)
+}
+
+impl Consts {
+    /// Interns a constant in its one spelling.
+    pub fn intern(&mut self, types: &Types, ty: Type, data: ConstData) -> Const {
+        let numeric =
+            matches!(types[ty], TypeData::Int(_) | TypeData::Signed(_) | TypeData::Float(_));
+        let data = match data {
+            ConstData::Zero if numeric => ConstData::Bits(0),
+            ConstData::Bits(bits) => ConstData::Bits(bits & mask(types.bits(ty))),
+            ConstData::Parts(parts) if parts.iter().all(|&p| self.is_zero(p)) => ConstData::Zero,
+            ConstData::Parts(parts) if parts.iter().all(|&p| self[p] == ConstData::Undef) => {
+                ConstData::Undef
+            }
+            data => data,
+        };
+        *self.ids.entry((ty, data)).or_insert_with_key(|key| self.entries.push(key.clone()))
+    }
+
+    /// Every constant, each after its parts and operands.
+    pub fn all(&self) -> impl Iterator<Item = Const> + use<> {
+        self.entries.keys()
+    }
+
+    pub fn ty(&self, constant: Const) -> Type {
+        self.entries[constant].0
+    }
+
+    pub fn is_zero(&self, constant: Const) -> bool {
+        matches!(self[constant], ConstData::Zero | ConstData::Bits(0))
+    }
+
+    /// The bits of a scalar number.
+    pub fn bits(&self, constant: Const) -> Option<u64> {
+        match self[constant] {
+            ConstData::Bits(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// A number, or a vector with that number in every lane.
+    pub fn splat(&mut self, types: &Types, ty: Type, bits: u64) -> Const {
+        let scalar = self.intern(types, types.scalar(ty), ConstData::Bits(bits));
+        match types[ty] {
+            TypeData::Vector(_, lanes) => {
+                self.intern(types, ty, ConstData::Parts(vec![scalar; lanes as usize].into()))
+            }
+            _ => scalar,
+        }
+    }
+
+    /// One direct part of a vector, array or struct, unless an expression hides it.
+    pub fn part(&mut self, types: &Types, constant: Const, index: u64) -> Option<Const> {
+        let (ty, _) = types.part(self.ty(constant), index)?;
+        match &self[constant] {
+            ConstData::Parts(parts) => parts.get(index as usize).copied(),
+            data @ (ConstData::Zero | ConstData::Undef) => {
+                Some(self.intern(types, ty, data.clone()))
+            }
+            _ => None,
+        }
+    }
+}

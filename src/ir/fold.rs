@@ -1,0 +1,340 @@
+//! Local simplification: constant operands, identities, and parts of values just built.
+//!
+//! Every rule is exact, for floats too, and gives something simpler than it was given, so folding
+//! ends. A rule looks one instruction back and never at the uses of a value.
+
+use super::{
+    BinaryOp, Builder, CastOp, ConstData, FloatPredicate, IntPredicate, Op, Type, TypeData, Value,
+    Values, mask, sign_extend,
+};
+
+/// How many insertions to look through for the one that set a part.
+const INSERTION_CHAIN: usize = 64;
+
+impl Builder<'_> {
+    /// A simpler value that equals the operation, if there is one. May append instructions.
+    pub fn fold(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        let lanewise = matches!(
+            op,
+            Op::Binary(_) | Op::Negate | Op::IntCompare(_) | Op::FloatCompare(_) | Op::Cast(_)
+        );
+        if lanewise
+            && self.types().is_vector(ty)
+            && let Some(folded) = self.fold_lanes(op, ty, args)
+        {
+            return Some(folded);
+        }
+        match (op, args) {
+            (Op::Binary(op), &[left, right]) if op.is_float() => {
+                self.fold_float(op, ty, left, right)
+            }
+            (Op::Binary(op), &[left, right]) => self.fold_int(op, ty, left, right),
+            (Op::Negate, &[value]) => {
+                Some(self.int(ty, self.bits(value)? ^ 1 << (self.width(value) - 1)))
+            }
+            (Op::IntCompare(predicate), &[left, right]) => {
+                self.fold_icmp(predicate, ty, left, right)
+            }
+            (Op::FloatCompare(predicate), &[left, right]) => {
+                self.fold_fcmp(predicate, ty, left, right)
+            }
+            (Op::Cast(op), &[value]) => self.fold_cast(op, ty, value),
+            (Op::Select, &[condition, yes, no]) => self.fold_select(ty, condition, yes, no),
+            (Op::Freeze, &[value]) if self.is_undef(value) => Some(self.zero(ty)),
+            (Op::ExtractElement, &[vector, index]) => self.fold_part(ty, vector, self.bits(index)?),
+            (Op::ExtractValue(index), &[whole]) => self.fold_part(ty, whole, index.into()),
+            (Op::Construct, parts) => self.fold_construct(ty, parts),
+            (Op::Offset(stride), &[pointer, index]) => self.fold_offset(stride, pointer, index),
+            _ => None,
+        }
+    }
+
+    /// The operation and operands that define a value.
+    pub fn definition(&mut self, value: Value) -> Option<(Op, Values)> {
+        let inst = value.as_inst()?;
+        self.body.resolve_args(inst);
+        Some((self.body[inst].op, self.body[inst].args.clone()))
+    }
+
+    /// The bits of a constant scalar, or of every lane of a constant vector.
+    pub fn splat_bits(&self, value: Value) -> Option<u64> {
+        let consts = &self.module.consts;
+        match &consts[value.as_const()?] {
+            ConstData::Bits(bits) => Some(*bits),
+            ConstData::Zero => Some(0),
+            ConstData::Parts(parts) if parts.iter().all(|&part| part == parts[0]) => {
+                consts.bits(parts[0])
+            }
+            _ => None,
+        }
+    }
+
+    /// Folds an operation on constant vectors, lane by lane.
+    fn fold_lanes(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        let lanes = self.types().lanes(ty);
+        let alike =
+            |&arg: &Value| arg.as_const().is_some() && self.types().lanes(self.ty(arg)) == lanes;
+        if lanes == 1 || !args.iter().all(alike) {
+            return None;
+        }
+        let mut results = Vec::new();
+        for lane in 0..lanes {
+            let operands: Values = args.iter().map(|&arg| self.part(arg, lane)).collect();
+            results.push(self.fold(op, self.types().scalar(ty), &operands)?.as_const()?);
+        }
+        Some(self.module.constant(ty, ConstData::Parts(results.into())).into())
+    }
+
+    fn fold_int(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
+        use BinaryOp::*;
+        let width = self.types().bits(ty);
+        let Some(b) = self.splat_bits(right) else {
+            return match (op, self.splat_bits(left)) {
+                (Add | Mul | And | Or | Xor, Some(_)) => Some(self.binary(op, right, left)),
+                (Shl | LShr | AShr | UDiv, Some(0)) => Some(left),
+                (And | Or, _) if left == right => Some(left),
+                (Sub | Xor, _) if left == right => Some(self.zero(ty)),
+                _ => None,
+            };
+        };
+        if let Some(a) = self.splat_bits(left) {
+            return Some(self.int(ty, evaluate(op, a, b, width)?));
+        }
+        match op {
+            Add | Sub | Or | Xor | Shl | LShr | AShr if b == 0 => return Some(left),
+            Mul | UDiv if b == 1 => return Some(left),
+            Mul | And if b == 0 => return Some(right),
+            And if b == mask(width) => return Some(left),
+            Or if b == mask(width) => return Some(right),
+            UDiv if b.is_power_of_two() => return Some(self.lshr(left, u64::from(b.ilog2()))),
+            URem if b.is_power_of_two() => return Some(self.and(left, b - 1)),
+            Add | Mul | And | Or | Xor => {}
+            _ => return None,
+        }
+        // (x op a) op b is x op (a op b).
+        let (inner, args) = self.definition(left)?;
+        let a = self.splat_bits(*args.get(1).filter(|_| inner == Op::Binary(op))?)?;
+        Some(self.binary(op, args[0], evaluate(op, a, b, width)?))
+    }
+
+    fn float_operand(&self, value: Value) -> Option<f64> {
+        Some(self.types().float(self.ty(value))?.decode(self.bits(value)?))
+    }
+
+    /// A `double` holds enough bits that rounding to it first does not change a narrower result.
+    fn fold_float(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
+        let (a, b) = (self.float_operand(left)?, self.float_operand(right)?);
+        let result = match op {
+            BinaryOp::FAdd => a + b,
+            BinaryOp::FSub => a - b,
+            BinaryOp::FMul => a * b,
+            BinaryOp::FDiv => a / b,
+            _ => a % b,
+        };
+        self.float_result(ty, result)
+    }
+
+    /// The bits of a computed NaN differ between hosts, so one is left to the device.
+    fn float_result(&mut self, ty: Type, value: f64) -> Option<Value> {
+        (!value.is_nan()).then(|| self.float(ty, value))
+    }
+
+    fn fold_icmp(
+        &mut self,
+        predicate: IntPredicate,
+        ty: Type,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
+        use IntPredicate::*;
+        let width = self.width(left);
+        let order = match (self.splat_bits(left), self.splat_bits(right)) {
+            _ if left == right => std::cmp::Ordering::Equal,
+            (Some(a), Some(b)) if predicate.is_signed() => {
+                sign_extend(a, width).cmp(&sign_extend(b, width))
+            }
+            (Some(a), Some(b)) => a.cmp(&b),
+            (None, Some(0)) if matches!(predicate, Eq | Ne) => {
+                // A boolean that was widened and is tested again.
+                let (Op::Cast(CastOp::ZExt), args) = self.definition(left)? else { return None };
+                let flag = Some(args[0]).filter(|&flag| self.ty(flag) == ty)?;
+                return Some(if predicate == Ne { flag } else { self.not(flag) });
+            }
+            _ => return None,
+        };
+        let holds = match predicate {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Ugt | Sgt => order.is_gt(),
+            Uge | Sge => order.is_ge(),
+            Ult | Slt => order.is_lt(),
+            Ule | Sle => order.is_le(),
+        };
+        Some(self.int(ty, holds.into()))
+    }
+
+    fn fold_fcmp(
+        &mut self,
+        predicate: FloatPredicate,
+        ty: Type,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
+        use FloatPredicate::*;
+        use std::cmp::Ordering::*;
+        if matches!(predicate, True | False) {
+            return Some(self.int(ty, (predicate == True).into()));
+        }
+        let holds = match self.float_operand(left)?.partial_cmp(&self.float_operand(right)?) {
+            None => matches!(predicate, Uno | Ueq | Ugt | Uge | Ult | Ule | Une),
+            Some(Less) => matches!(predicate, Ord | Olt | Ole | One | Ult | Ule | Une),
+            Some(Equal) => matches!(predicate, Ord | Oeq | Oge | Ole | Ueq | Uge | Ule),
+            Some(Greater) => matches!(predicate, Ord | Ogt | Oge | One | Ugt | Uge | Une),
+        };
+        Some(self.int(ty, holds.into()))
+    }
+
+    fn fold_cast(&mut self, op: CastOp, ty: Type, value: Value) -> Option<Value> {
+        use CastOp::*;
+        if self.ty(value) == ty {
+            return Some(value);
+        }
+        if let Value::Const(constant) = value {
+            return match (op, &self.module.consts[constant]) {
+                (Trunc | Bitcast | AddrSpace | IntToPtr, ConstData::Undef) => Some(self.undef(ty)),
+                (_, ConstData::Zero | ConstData::Bits(0) | ConstData::Undef) => Some(self.zero(ty)),
+                (_, &ConstData::Bits(bits)) if !self.types().is_vector(ty) => {
+                    self.cast_number(op, ty, value, bits)
+                }
+                _ => None,
+            };
+        }
+        let (Op::Cast(inner), args) = self.definition(value)? else { return None };
+        let source = args[0];
+        match (inner, op) {
+            (Bitcast, Bitcast) | (Trunc, Trunc) | (SExt, SExt) | (ZExt, ZExt | SExt) => {
+                Some(self.cast(inner, source, ty))
+            }
+            (ZExt, Trunc) => Some(self.zext(source, ty)),
+            (SExt, Trunc) => Some(self.sext(source, ty)),
+            (PtrToInt, IntToPtr) if self.width(value) == 64 => {
+                Some(self.cast(AddrSpace, source, ty))
+            }
+            (IntToPtr, PtrToInt) => {
+                Some(self.zext(source, ty)).filter(|_| self.width(source) == 64)
+            }
+            _ => None,
+        }
+    }
+
+    fn cast_number(&mut self, op: CastOp, ty: Type, value: Value, bits: u64) -> Option<Value> {
+        /// Integers up to this size convert to `double` exactly.
+        const EXACT: u64 = 1 << 53;
+        let signed = sign_extend(bits, self.width(value));
+        match op {
+            CastOp::Trunc | CastOp::ZExt | CastOp::Bitcast => Some(self.int(ty, bits)),
+            CastOp::SExt => Some(self.int(ty, signed as u64)),
+            CastOp::FpExt | CastOp::FpTrunc => self.float_result(ty, self.float_operand(value)?),
+            CastOp::UiToFp if bits < EXACT => Some(self.float(ty, bits as f64)),
+            CastOp::SiToFp if signed.unsigned_abs() < EXACT => Some(self.float(ty, signed as f64)),
+            _ => None,
+        }
+    }
+
+    fn fold_select(&mut self, ty: Type, condition: Value, yes: Value, no: Value) -> Option<Value> {
+        match self.splat_bits(condition) {
+            Some(bits) => Some(if bits != 0 { yes } else { no }),
+            None if yes == no || self.is_undef(no) => Some(yes),
+            None if self.is_undef(yes) || self.is_undef(condition) => Some(no),
+            None if ty == self.ty(condition) => match (self.splat_bits(yes), self.splat_bits(no)) {
+                (Some(1), _) => Some(self.or(condition, no)),
+                (_, Some(0)) => Some(self.and(condition, yes)),
+                (Some(0), Some(1)) => Some(self.not(condition)),
+                _ => None,
+            },
+            None => None,
+        }
+    }
+
+    fn fold_part(&mut self, ty: Type, mut whole: Value, index: u64) -> Option<Value> {
+        if index >= self.types().part_count(self.ty(whole)) {
+            return Some(self.undef(ty));
+        }
+        for _ in 0..INSERTION_CHAIN {
+            if let Value::Const(constant) = whole {
+                return Some(self.module.consts.part(&self.module.types, constant, index)?.into());
+            }
+            let data = self.body.def(whole)?;
+            let (next, found) = match data.op {
+                Op::Construct => (data.args[index as usize], true),
+                Op::InsertValue(at) if u64::from(at) == index => (data.args[1], true),
+                Op::InsertElement if self.bits(data.args[2])? == index => (data.args[1], true),
+                Op::InsertValue(_) | Op::InsertElement => (data.args[0], false),
+                _ => return None,
+            };
+            whole = self.body.resolve(next);
+            if found {
+                return Some(whole);
+            }
+        }
+        None
+    }
+
+    fn fold_construct(&mut self, ty: Type, parts: &[Value]) -> Option<Value> {
+        if let Some(constants) = parts.iter().map(|part| part.as_const()).collect() {
+            return Some(self.module.constant(ty, ConstData::Parts(constants)).into());
+        }
+        // A vector put together again from its own lanes.
+        let TypeData::Vector(..) = self.types()[ty] else { return None };
+        let mut source = None;
+        for (lane, &part) in (0..).zip(parts) {
+            let (Op::ExtractElement, args) = self.definition(part)? else { return None };
+            if self.bits(args[1])? != lane || *source.get_or_insert(args[0]) != args[0] {
+                return None;
+            }
+        }
+        source.filter(|&source| self.ty(source) == ty)
+    }
+
+    /// Constant offsets are kept in bytes, and neighbouring ones are added up.
+    fn fold_offset(&mut self, stride: u32, pointer: Value, index: Value) -> Option<Value> {
+        if stride == 0 || self.is_undef(index) {
+            return Some(pointer);
+        }
+        let bytes =
+            (sign_extend(self.bits(index)?, self.width(index)) as u64).wrapping_mul(stride.into());
+        if bytes == 0 {
+            return Some(pointer);
+        }
+        if let Some((Op::Offset(1), args)) = self.definition(pointer)
+            && self.ty(args[1]) == Type::I64
+            && let Some(earlier) = self.bits(args[1])
+        {
+            return Some(self.offset_bytes(args[0], earlier.wrapping_add(bytes)));
+        }
+        (stride != 1 || self.ty(index) != Type::I64).then(|| self.offset_bytes(pointer, bytes))
+    }
+}
+
+/// An integer operation on `width`-bit operands, unless its result is undefined.
+fn evaluate(op: BinaryOp, a: u64, b: u64, width: u32) -> Option<u64> {
+    let (signed_a, signed_b) = (sign_extend(a, width), sign_extend(b, width));
+    let shift = || (b < width.into()).then_some(b);
+    let result = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
+        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::UDiv => a.checked_div(b)?,
+        BinaryOp::URem => a.checked_rem(b)?,
+        BinaryOp::SDiv => signed_a.checked_div(signed_b)? as u64,
+        BinaryOp::SRem => signed_a.checked_rem(signed_b)? as u64,
+        BinaryOp::Shl => a << shift()?,
+        BinaryOp::LShr => a >> shift()?,
+        BinaryOp::AShr => (signed_a >> shift()?) as u64,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        _ => return None,
+    };
+    Some(result & mask(width))
+}

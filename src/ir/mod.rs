@@ -1,0 +1,45 @@
+//! One small SSA IR, from the readers to the emitter.
+//!
+//! A reader produces a [`Module`] that mirrors its LLVM input, with two differences: pointers are
+//! opaque, and blocks take parameters where LLVM has phis. The passes then trade LLVM's operations
+//! for ones that SPIR-V can spell; [`Op`] says which belong to which phase.
+
+mod access;
+mod body;
+mod builder;
+mod cfg;
+mod constant;
+mod dominators;
+mod fold;
+mod intrinsic;
+mod layout;
+mod module;
+mod op;
+mod resource;
+mod rewrite;
+mod types;
+
+pub use access::*;
+pub use body::*;
+pub use builder::*;
+pub use cfg::*;
+pub use constant::*;
+pub use dominators::*;
+pub use intrinsic::*;
+pub use layout::*;
+pub use module::*;
+pub use op::*;
+pub use resource::*;
+pub use rewrite::*;
+pub use types::*;
+
+/// Declares a 32-bit id for use with `cranelift_entity`'s dense tables.
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name, $prefix);
+    };
+}
+pub(crate) use id;

@@ -1,0 +1,127 @@
+//! A module: its types, constants, globals, functions and metadata.
+
+use super::{
+    Body, Const, ConstData, Consts, Loc, Object, ObjectData, Space, Type, Types, Value, Variable,
+    VariableData, id,
+};
+use cranelift_entity::PrimaryMap;
+use std::collections::BTreeMap;
+
+id!(GlobalId, "global");
+id!(FunctionId, "function");
+id!(
+    /// A metadata tuple.
+    Node, "!"
+);
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub triple: String,
+    pub types: Types,
+    pub consts: Consts,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub metadata: Metadata,
+    /// What a person calls the instruction at each place. Empty unless the reader was asked.
+    pub origins: BTreeMap<Loc, Origin>,
+    /// Empty as read.
+    pub objects: PrimaryMap<Object, ObjectData>,
+    /// Empty as read.
+    pub variables: PrimaryMap<Variable, VariableData>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: String,
+    /// The type of its contents.
+    pub ty: Type,
+    pub space: Space,
+    /// `None` for an external global.
+    pub initial: Option<Const>,
+    pub constant: bool,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub result: Type,
+    pub params: Vec<Param>,
+    /// `None` for a declaration.
+    pub body: Option<Body>,
+    pub loc: Loc,
+}
+
+/// A function's parameter, with the attributes that change a result.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub ty: Type,
+    /// Has `noalias` or `"air-buffer-no-alias"`.
+    pub no_alias: bool,
+    /// The callee gets its own copy of a pointee of this type.
+    pub by_value: Option<Type>,
+}
+
+/// The named metadata that starts with `air.`, and every tuple that it reaches.
+#[derive(Clone, Debug, Default)]
+pub struct Metadata {
+    pub named: BTreeMap<String, Vec<Node>>,
+    pub nodes: PrimaryMap<Node, NodeData>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeData {
+    pub operands: Vec<Meta>,
+    pub loc: Loc,
+}
+
+/// An operand of a metadata tuple. Tuples may form cycles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Meta {
+    /// `null`, or a kind of node that AIR does not use, such as debug information.
+    Null,
+    String(Box<str>),
+    Const(Const),
+    Node(Node),
+}
+
+/// An instruction's name and source position.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The result's name or number as LLVM prints it, without the `%`; empty if it has none.
+    pub name: String,
+    /// The file and line that debug information gives.
+    pub source: Option<(String, u32)>,
+}
+
+impl Module {
+    pub fn constant(&mut self, ty: Type, data: ConstData) -> Const {
+        self.consts.intern(&self.types, ty, data)
+    }
+
+    /// An integer, or a vector with that integer in every lane.
+    pub fn int(&mut self, ty: Type, value: u64) -> Const {
+        self.consts.splat(&self.types, ty, value)
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Const {
+        self.constant(ty, ConstData::Undef)
+    }
+
+    pub fn zero(&mut self, ty: Type) -> Const {
+        self.constant(ty, ConstData::Zero)
+    }
+
+    /// The type of a value of `body`.
+    pub fn type_of(&self, body: &Body, value: Value) -> Type {
+        match value {
+            Value::Inst(inst) => body[inst].ty,
+            Value::Const(constant) => self.consts.ty(constant),
+        }
+    }
+
+    /// The bits of a value that is a constant scalar number.
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.consts.bits(value.as_const()?)
+    }
+}

@@ -1,0 +1,242 @@
+//! The operations of the IR.
+
+use super::{FunctionId, Intrinsic, Object, Type, Var, Variable};
+
+/// What an instruction does. Its operands are listed in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // As read. These mean what they mean in LLVM.
+    /// A parameter of a block, and so of a function. It stands in no instruction list.
+    Param,
+    /// `[left, right]`
+    Binary(BinaryOp),
+    /// `[float]`
+    Negate,
+    /// `[left, right]`: integers or pointers.
+    IntCompare(IntPredicate),
+    /// `[left, right]`
+    FloatCompare(FloatPredicate),
+    /// `[value]`
+    Cast(CastOp),
+    /// `[condition, if true, if false]`
+    Select,
+    /// `[value]`
+    Freeze,
+    /// `[vector, index]`
+    ExtractElement,
+    /// `[vector, element, index]`
+    InsertElement,
+    /// `[vector, vector, constant mask]`
+    Shuffle,
+    /// `[aggregate]`. A reader turns a path of several indices into several instructions.
+    ExtractValue(u32),
+    /// `[aggregate, part]`
+    InsertValue(u32),
+    /// `[count]`
+    Alloca { ty: Type, align: u32 },
+    /// `[pointer]`. The alignment is what the shader claims, which may be more than holds.
+    Load { align: u32 },
+    /// `[pointer, value]`
+    Store { align: u32 },
+    /// `[pointer, indices...]`, stepping over this type.
+    Gep(Type),
+    /// `[pointer]` for a load, `[pointer, new value, expected]` for a compare-exchange, and else
+    /// `[pointer, value]`. Gives the value found; a store gives nothing. A reader builds the pair
+    /// that LLVM's `cmpxchg` returns from this, a comparison and two insertions.
+    Atomic(AtomicOp),
+    /// `[]`: LLVM's `fence`.
+    Fence,
+    /// `[arguments...]`
+    Call(FunctionId),
+    /// `[callee, arguments...]`
+    CallIndirect,
+
+    // After inlining.
+    /// The operands of the call that this replaces; see [`Intrinsic`].
+    Intrinsic(Intrinsic),
+    /// `[]`: a pointer to the start of a memory object, or a texture's or sampler's handle.
+    Object(Object),
+    /// `[pointer, index]`: the pointer plus the sign-extended index times this many bytes.
+    Offset(u32),
+    /// `[destination, source, bytes]`. The two may overlap only if `overlap` says so.
+    Copy { align: u32, overlap: bool },
+    /// `[destination, byte, bytes]`
+    Fill { align: u32 },
+    /// `[parts...]`: a vector, array or struct made of all its parts.
+    Construct,
+    /// `[]`: the value of a variable that SSA construction will remove.
+    Get(Var),
+    /// `[value]`
+    Set(Var),
+    /// `[]`: a scalar specialization constant.
+    Spec { id: u32, default: u32 },
+    /// `[value]`: stands for another value until [`super::Body::resolve_aliases`] runs.
+    Alias,
+
+    // Lowered. These mean what they mean in SPIR-V.
+    /// `[indices...]`: loads from a variable; see [`super::Extent`] for the indices.
+    Read(Variable),
+    /// `[indices..., value]`
+    Write(Variable),
+    /// `[index, operands...]`: [`Op::Atomic`] on a variable.
+    Update(Variable, AtomicOp),
+    /// `[operands...]`: an instruction of `GLSL.std.450`.
+    Glsl(spirv::GlslStd450Op),
+    /// `[operands...]`: any other SPIR-V instruction.
+    Native(Native),
+}
+
+/// A SPIR-V instruction whose operands are all ids, but for at most one literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Native {
+    pub opcode: spirv::Op,
+    /// How many id operands precede the literal, and its value.
+    pub literal: Option<(u8, u32)>,
+    pub effect: Effect,
+}
+
+/// What a pass may do with an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Effect {
+    /// The result depends on the operands alone: it may be shared, moved or dropped.
+    Pure,
+    /// The result depends on memory or on other threads: it may only be dropped, if unused.
+    Reads,
+    /// It must stay where it is.
+    Writes,
+}
+
+impl Op {
+    pub fn effect(self) -> Effect {
+        match self {
+            Self::Intrinsic(intrinsic) => intrinsic.effect(),
+            Self::Native(native) => native.effect,
+            Self::Param
+            | Self::Alloca { .. }
+            | Self::Load { .. }
+            | Self::Get(_)
+            | Self::Read(_) => Effect::Reads,
+            Self::Store { .. }
+            | Self::Atomic(_)
+            | Self::Fence
+            | Self::Call(_)
+            | Self::CallIndirect
+            | Self::Copy { .. }
+            | Self::Fill { .. }
+            | Self::Set(_)
+            | Self::Write(_)
+            | Self::Update(..) => Effect::Writes,
+            _ => Effect::Pure,
+        }
+    }
+}
+
+/// Declares an enum together with the word that LLVM's text uses for each variant.
+macro_rules! keywords {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub fn keyword(self) -> &'static str {
+                match self { $(Self::$variant => $word),* }
+            }
+
+            pub fn from_keyword(word: &str) -> Option<Self> {
+                match word { $($word => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+keywords!(BinaryOp {
+    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem",
+    SRem = "srem", Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+    FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
+});
+
+impl BinaryOp {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)
+    }
+}
+
+keywords!(IntPredicate {
+    Eq = "eq", Ne = "ne", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
+    Sgt = "sgt", Sge = "sge", Slt = "slt", Sle = "sle",
+});
+
+impl IntPredicate {
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
+    }
+}
+
+keywords!(FloatPredicate {
+    False = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one",
+    Ord = "ord", Uno = "uno", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
+    Une = "une", True = "true",
+});
+
+keywords!(CastOp {
+    Trunc = "trunc", ZExt = "zext", SExt = "sext", FpToUi = "fptoui", FpToSi = "fptosi",
+    UiToFp = "uitofp", SiToFp = "sitofp", FpTrunc = "fptrunc", FpExt = "fpext",
+    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast",
+    AddrSpace = "addrspacecast",
+});
+
+keywords!(
+    /// `Load`, `Store` and `CompareExchange` are instructions of their own in LLVM's text; the
+    /// others are operations of `atomicrmw`.
+    AtomicOp {
+        Load = "load", Store = "store", CompareExchange = "cmpxchg", Exchange = "xchg",
+        Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
+        SMax = "max", SMin = "min", UMax = "umax", UMin = "umin",
+        FAdd = "fadd", FSub = "fsub", FMax = "fmax", FMin = "fmin",
+    }
+);
+
+/// The liberties that an instruction allows, and whether it is volatile.
+///
+/// A float operation without flags is exact: the emitter forbids the driver to change it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u8);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+    pub const NO_NAN: Self = Self(1);
+    pub const NO_INF: Self = Self(2);
+    pub const NO_SIGNED_ZERO: Self = Self(4);
+    pub const RECIPROCAL: Self = Self(8);
+    pub const CONTRACT: Self = Self(16);
+    pub const APPROXIMATE: Self = Self(32);
+    pub const REASSOCIATE: Self = Self(64);
+    /// All seven of the above.
+    pub const FAST: Self = Self(127);
+    pub const VOLATILE: Self = Self(128);
+
+    /// The fast-math flags, as LLVM's text spells them.
+    pub const KEYWORDS: [(&str, Self); 8] = [
+        ("fast", Self::FAST),
+        ("reassoc", Self::REASSOCIATE),
+        ("nnan", Self::NO_NAN),
+        ("ninf", Self::NO_INF),
+        ("nsz", Self::NO_SIGNED_ZERO),
+        ("arcp", Self::RECIPROCAL),
+        ("contract", Self::CONTRACT),
+        ("afn", Self::APPROXIMATE),
+    ];
+
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl std::ops::BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

@@ -1,0 +1,111 @@
+//! What a shader reaches outside its own values: memory objects before pointers are lowered, and
+//! SPIR-V variables after.
+
+use super::{Const, Type, id};
+
+id!(
+    /// Something that a pointer can point into, or a handle can name.
+    Object, "object"
+);
+
+id!(
+    /// A SPIR-V variable.
+    Variable, "variable"
+);
+
+/// A descriptor's place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ObjectData {
+    pub name: String,
+    pub kind: ObjectKind,
+    /// The type that its definition gives it or its elements. A hint only.
+    pub declared: Option<Type>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    /// A bound buffer. One that is not `exclusive` may overlap others that are not.
+    Buffer { binding: Binding, exclusive: bool },
+    /// Threadgroup memory.
+    Shared(Size),
+    /// Memory of one thread: an alloca, or a constant table.
+    Private { bytes: u32, initial: Option<Const> },
+    /// A texture or sampler, as an index into the reflection's descriptors.
+    Handle(usize),
+}
+
+/// The size of threadgroup memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Bytes(u32),
+    /// As many bytes as the specialization constant with this id says.
+    Spec(u32),
+}
+
+/// A variable as the emitter declares it, if an instruction uses it or it is `pinned`.
+#[derive(Clone, Debug)]
+pub struct VariableData {
+    pub name: String,
+    pub class: spirv::StorageClass,
+    /// The type of the variable, or of each element.
+    pub cell: Type,
+    pub extent: Extent,
+    /// Each with its literal operand, if it takes one.
+    pub decorations: Vec<(spirv::Decoration, Option<u32>)>,
+    pub initial: Option<Const>,
+    /// Declared even if nothing uses it, as a stage's outputs are.
+    pub pinned: bool,
+}
+
+impl VariableData {
+    pub fn new(name: &str, class: spirv::StorageClass, cell: Type, extent: Extent) -> Self {
+        let name = name.to_owned();
+        Self { name, class, cell, extent, decorations: Vec::new(), initial: None, pinned: false }
+    }
+
+    pub fn decorated(mut self, decoration: spirv::Decoration, operand: Option<u32>) -> Self {
+        self.decorations.push((decoration, operand));
+        self
+    }
+
+    pub fn bound(self, binding: Binding) -> Self {
+        self.decorated(spirv::Decoration::DescriptorSet, Some(binding.set))
+            .decorated(spirv::Decoration::Binding, Some(binding.binding))
+    }
+}
+
+/// How many cells a variable has. An access gives one `i32` index unless this says otherwise, and
+/// may add one more to reach a single lane of a vector cell.
+///
+/// The emitter wraps storage buffers and push constants in a block, with cells packed tightly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// One cell, and no index.
+    Single,
+    Cells(u32),
+    /// Enough cells for the bytes that the specialization constant with this id gives.
+    SpecBytes(u32),
+    /// As many as the bound buffer holds.
+    Runtime,
+    /// All of device memory: the index is an `i64` byte address, aligned to the cell's scalar.
+    Addresses,
+}
+
+/// The operands of `OpTypeImage`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageType {
+    pub texel: Type,
+    pub dim: spirv::Dim,
+    pub depth: bool,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    /// Read and written without a sampler.
+    pub storage: bool,
+    pub format: spirv::ImageFormat,
+}

@@ -1,0 +1,381 @@
+//! Interned, structural types and their layout in memory.
+
+use super::{DataLayout, ImageType, POINTER_BYTES, id};
+use cranelift_entity::PrimaryMap;
+use hashbrown::HashMap;
+use std::ops::Index;
+
+id!(
+    /// A type. Two types are the same exactly when their ids are.
+    Type, "type"
+);
+
+/// An LLVM address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Space(pub u32);
+
+impl Space {
+    pub const THREAD: Self = Self(0);
+    pub const DEVICE: Self = Self(1);
+    pub const CONSTANT: Self = Self(2);
+    pub const THREADGROUP: Self = Self(3);
+}
+
+/// A floating-point format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Float {
+    Half,
+    BFloat,
+    Single,
+    Double,
+}
+
+impl Float {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::BFloat => 16,
+            Self::Single => 32,
+            Self::Double => 64,
+        }
+    }
+
+    /// The value that `bits` encode.
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::Half => half::f16::from_bits(bits as u16).to_f64(),
+            Self::BFloat => half::bf16::from_bits(bits as u16).to_f64(),
+            Self::Single => f32::from_bits(bits as u32).into(),
+            Self::Double => f64::from_bits(bits),
+        }
+    }
+
+    /// The bits of the value nearest to `value`.
+    pub fn encode(self, value: f64) -> u64 {
+        match self {
+            Self::Half => half::f16::from_f32(round_to_odd(value)).to_bits().into(),
+            Self::BFloat => half::bf16::from_f32(round_to_odd(value)).to_bits().into(),
+            Self::Single => (value as f32).to_bits().into(),
+            Self::Double => value.to_bits(),
+        }
+    }
+}
+
+/// Narrows so that a second rounding, to a 16-bit format, gives what one rounding would.
+fn round_to_odd(value: f64) -> f32 {
+    let near = value as f32;
+    if f64::from(near) == value || !near.is_finite() {
+        return near;
+    }
+    let toward_zero = near.to_bits() - u32::from(f64::from(near).abs() > value.abs());
+    f32::from_bits(toward_zero | 1)
+}
+
+/// What a [`Type`] is. Struct names and pointee types change no result, so they are not kept.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeData {
+    Void,
+    /// An integer of 1 to 64 bits, neither signed nor unsigned.
+    Int(u32),
+    Float(Float),
+    Pointer(Space),
+    Vector(Type, u32),
+    Array(Type, u64),
+    Struct {
+        fields: Box<[Type]>,
+        packed: bool,
+    },
+    /// A type without values of its own: a struct with no body, `metadata`, `label`, `token`.
+    Opaque,
+    /// Lowered only: a signed integer, where Vulkan's interface tells the two kinds apart. It is
+    /// reached by bitcast, and no arithmetic takes it.
+    Signed(u32),
+    /// Lowered only.
+    Image(ImageType),
+    /// Lowered only.
+    Sampler,
+    /// Lowered only: an image of this type joined to a sampler.
+    SampledImage(Type),
+}
+
+/// The first types of every module, in the order that [`Types::default`] interns them.
+impl Type {
+    pub const VOID: Self = Self(0);
+    pub const BOOL: Self = Self(1);
+    pub const I8: Self = Self(2);
+    pub const I16: Self = Self(3);
+    pub const I32: Self = Self(4);
+    pub const I64: Self = Self(5);
+    pub const F16: Self = Self(6);
+    pub const BF16: Self = Self(7);
+    pub const F32: Self = Self(8);
+    pub const F64: Self = Self(9);
+}
+
+/// Facts about a type. The counts saturate, so a reader checks them against the limits.
+#[derive(Clone, Debug, Default)]
+struct Shape {
+    store_size: u64,
+    align: u64,
+    scalars: u64,
+    depth: u32,
+    field_offsets: Box<[u64]>,
+}
+
+/// The types of one module.
+#[derive(Clone, Debug)]
+pub struct Types {
+    entries: PrimaryMap<Type, (TypeData, Shape)>,
+    ids: HashMap<TypeData, Type>,
+    layout: DataLayout,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let mut types =
+            Self { entries: PrimaryMap::new(), ids: HashMap::new(), layout: DataLayout::default() };
+        types.intern(TypeData::Void);
+        for bits in [1, 8, 16, 32, 64] {
+            types.intern(TypeData::Int(bits));
+        }
+        for float in [Float::Half, Float::BFloat, Float::Single, Float::Double] {
+            types.intern(TypeData::Float(float));
+        }
+        types
+    }
+}
+
+impl Index<Type> for Types {
+    type Output = TypeData;
+
+    fn index(&self, ty: Type) -> &TypeData {
+        &self.entries[ty].0
+    }
+}
+
+impl Types {
+    pub fn intern(&mut self, data: TypeData) -> Type {
+        if let Some(&ty) = self.ids.get(&data) {
+            return ty;
+        }
+        let shape = self.shape_of(&data);
+        let ty = self.entries.push((data.clone(), shape));
+        self.ids.insert(data, ty);
+        ty
+    }
+
+    /// Every type, each after its parts.
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        self.entries.keys()
+    }
+
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// Changes the layout, also of the types interned so far.
+    pub fn set_layout(&mut self, layout: DataLayout) {
+        self.layout = layout;
+        for ty in self.all() {
+            self.entries[ty].1 = self.shape_of(&self[ty]);
+        }
+    }
+
+    pub fn int(&mut self, bits: u32) -> Type {
+        self.intern(TypeData::Int(bits))
+    }
+
+    pub fn pointer(&mut self, space: Space) -> Type {
+        self.intern(TypeData::Pointer(space))
+    }
+
+    pub fn vector(&mut self, element: Type, lanes: u32) -> Type {
+        self.intern(TypeData::Vector(element, lanes))
+    }
+
+    pub fn array(&mut self, element: Type, length: u64) -> Type {
+        self.intern(TypeData::Array(element, length))
+    }
+
+    /// An unpacked struct.
+    pub fn record(&mut self, fields: &[Type]) -> Type {
+        self.intern(TypeData::Struct { fields: fields.into(), packed: false })
+    }
+
+    /// `scalar`, as a vector of as many lanes as `like` if that is a vector.
+    pub fn with_scalar(&mut self, like: Type, scalar: Type) -> Type {
+        match self[like] {
+            TypeData::Vector(_, lanes) => self.vector(scalar, lanes),
+            _ => scalar,
+        }
+    }
+
+    /// The element of a vector, or else the type itself.
+    pub fn scalar(&self, ty: Type) -> Type {
+        match self[ty] {
+            TypeData::Vector(element, _) => element,
+            _ => ty,
+        }
+    }
+
+    /// The length of a vector, or else 1.
+    pub fn lanes(&self, ty: Type) -> u32 {
+        match self[ty] {
+            TypeData::Vector(_, lanes) => lanes,
+            _ => 1,
+        }
+    }
+
+    pub fn is_vector(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeData::Vector(..))
+    }
+
+    /// Whether this is an array or a struct.
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeData::Array(..) | TypeData::Struct { .. })
+    }
+
+    /// Whether this is an integer or a vector of them.
+    pub fn is_int(&self, ty: Type) -> bool {
+        matches!(self[self.scalar(ty)], TypeData::Int(_))
+    }
+
+    /// The format of a float or of a vector of them.
+    pub fn float(&self, ty: Type) -> Option<Float> {
+        match self[self.scalar(ty)] {
+            TypeData::Float(float) => Some(float),
+            _ => None,
+        }
+    }
+
+    /// The address space of a pointer.
+    pub fn space(&self, ty: Type) -> Option<Space> {
+        match self[ty] {
+            TypeData::Pointer(space) => Some(space),
+            _ => None,
+        }
+    }
+
+    /// The width of a scalar or of a vector's element; 0 for other types.
+    pub fn bits(&self, ty: Type) -> u32 {
+        match self[self.scalar(ty)] {
+            TypeData::Int(bits) | TypeData::Signed(bits) => bits,
+            TypeData::Float(float) => float.bits(),
+            TypeData::Pointer(_) => POINTER_BYTES as u32 * 8,
+            _ => 0,
+        }
+    }
+
+    /// How many direct parts a vector, array or struct has; 0 for other types.
+    pub fn part_count(&self, ty: Type) -> u64 {
+        match &self[ty] {
+            TypeData::Vector(_, lanes) => (*lanes).into(),
+            TypeData::Array(_, length) => *length,
+            TypeData::Struct { fields, .. } => fields.len() as u64,
+            _ => 0,
+        }
+    }
+
+    /// The type and byte offset of one direct part, if there is such a part.
+    pub fn part(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        if index >= self.part_count(ty) {
+            return None;
+        }
+        Some(match &self[ty] {
+            &TypeData::Vector(element, _) => (element, index * u64::from(self.bits(element)) / 8),
+            &TypeData::Array(element, _) => (element, index.saturating_mul(self.size(element))),
+            TypeData::Struct { fields, .. } => {
+                (fields[index as usize], self.entries[ty].1.field_offsets[index as usize])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Every direct part, with its byte offset.
+    pub fn parts(&self, ty: Type) -> impl Iterator<Item = (Type, u64)> + '_ {
+        (0..).map_while(move |index| self.part(ty, index))
+    }
+
+    /// The bytes that a load or store touches: 12 for `<3 x float>`.
+    pub fn store_size(&self, ty: Type) -> u64 {
+        self.entries[ty].1.store_size
+    }
+
+    /// The bytes between neighbours in an array: 16 for `<3 x float>`.
+    pub fn size(&self, ty: Type) -> u64 {
+        align_up(self.store_size(ty), self.align(ty))
+    }
+
+    pub fn align(&self, ty: Type) -> u64 {
+        self.entries[ty].1.align
+    }
+
+    /// How many scalars a value of this type holds. An empty aggregate counts as one.
+    pub fn scalar_count(&self, ty: Type) -> u64 {
+        self.entries[ty].1.scalars
+    }
+
+    /// How many types deep this one is; 0 for a scalar.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.entries[ty].1.depth
+    }
+
+    fn shape_of(&self, data: &TypeData) -> Shape {
+        let scalar = |bits: u64, align| Shape {
+            store_size: bits.div_ceil(8),
+            align,
+            scalars: 1,
+            ..Shape::default()
+        };
+        match *data {
+            TypeData::Int(bits) | TypeData::Signed(bits) => {
+                scalar(bits.into(), self.layout.int_align(bits.into()))
+            }
+            TypeData::Float(float) => {
+                scalar(float.bits().into(), self.layout.float_align(float.bits().into()))
+            }
+            TypeData::Pointer(_) => scalar(POINTER_BYTES * 8, self.layout.pointer_align()),
+            TypeData::Vector(element, lanes) => {
+                let bits = u64::from(self.bits(element)) * u64::from(lanes);
+                Shape {
+                    scalars: lanes.into(),
+                    depth: self.depth(element) + 1,
+                    ..scalar(bits, self.layout.vector_align(bits))
+                }
+            }
+            TypeData::Array(element, length) => Shape {
+                store_size: self.size(element).saturating_mul(length),
+                align: self.align(element),
+                scalars: self.scalar_count(element).saturating_mul(length).max(1),
+                depth: self.depth(element) + 1,
+                ..Shape::default()
+            },
+            TypeData::Struct { ref fields, packed } => self.struct_shape(fields, packed),
+            _ => scalar(0, 1),
+        }
+    }
+
+    fn struct_shape(&self, fields: &[Type], packed: bool) -> Shape {
+        let align = if packed { 1 } else { self.layout.aggregate_align() };
+        let mut shape = Shape { align, depth: 1, ..Shape::default() };
+        let mut offsets = Vec::with_capacity(fields.len());
+        for &field in fields {
+            let align = if packed { 1 } else { self.align(field) };
+            let offset = align_up(shape.store_size, align);
+            offsets.push(offset);
+            shape.store_size = offset.saturating_add(self.size(field));
+            shape.align = shape.align.max(align);
+            shape.scalars = shape.scalars.saturating_add(self.scalar_count(field));
+            shape.depth = shape.depth.max(self.depth(field) + 1);
+        }
+        Shape {
+            store_size: align_up(shape.store_size, shape.align),
+            scalars: shape.scalars.max(1),
+            field_offsets: offsets.into(),
+            ..shape
+        }
+    }
+}
+
+fn align_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
+}

@@ -1,0 +1,15 @@
+//! The stated limits on input. Each is far above anything that Apple's compiler has been seen to
+//! produce, and keeps time, memory and stack bounded on input that it did not produce.
+
+/// Bytes of one module, as text or bitcode.
+pub const MODULE_BYTES: usize = 256 << 20;
+/// Depth of types, constants and metadata inside one another.
+pub const NESTING: u32 = 64;
+/// Bytes of one type.
+pub const TYPE_BYTES: u64 = u32::MAX as u64;
+/// Scalars in one SSA value.
+pub const VALUE_SCALARS: u64 = 1 << 14;
+/// Bytes of one variable in thread or threadgroup memory, or of one constant table.
+pub const OBJECT_BYTES: u64 = 16 << 20;
+/// Instructions and blocks of the entry point, at any time after inlining.
+pub const INSTRUCTIONS: usize = 4_000_000;

@@ -1,0 +1,10 @@
+//! The readers: LLVM text, bitcode, and the containers that hold bitcode.
+
+/// How much a reader keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// What translation needs.
+    Lean,
+    /// Also [`crate::ir::Module::origins`].
+    Full,
+}
