@@ -1,5 +1,7 @@
 //! The readers: LLVM text, bitcode, and the containers that hold bitcode.
 
+mod assemble;
+
 /// How much a reader keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
