@@ -26,6 +26,7 @@ mod limits;
 pub use air::Stage;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use interface::{Bindings, Options, Reflection, Shader, Target, Validator};
+pub use interface::{DeviceLimits, Dispatch};
 
 /// Translates one entry point of a module that has passed the verifier.
 fn compile(_module: ir::Module, _entry: air::Listed, _options: &Options) -> Result<Shader> {

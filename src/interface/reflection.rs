@@ -141,6 +141,14 @@ pub struct Kernel {
     pub threadgroup_bytes: u32,
     /// The threadgroup arguments, whose lengths the launch gives.
     pub threadgroup_arguments: Vec<ThreadgroupArgument>,
+    /// Further threadgroup memory, through which SIMD-groups exchange values on a narrow device.
+    /// It is needed for each thread, with the threads rounded up to a multiple of 32.
+    pub scratch_bytes_per_thread: u32,
+    /// The size of the push-constant range, which starts at 0; 0 if there is none.
+    pub push_constant_bytes: u32,
+    /// If present, the pipeline must require this subgroup size and full subgroups. The workgroup
+    /// is then one-dimensional, and padded to a multiple of this size.
+    pub subgroup_size: Option<u32>,
 }
 
 /// A `threadgroup` argument.
@@ -157,8 +165,14 @@ pub struct ThreadgroupArgument {
     pub used: bool,
 }
 
-/// The ids of specialization constants. Those below the first of these describe the threadgroup.
+/// The ids of specialization constants.
 pub mod spec_id {
+    /// Plus an axis: the size of the dispatch's threadgroups.
+    pub const THREADGROUP_SIZE: u32 = 0;
+    /// The threads of a workgroup that is padded to whole subgroups.
+    pub const PADDED_THREADS: u32 = 3;
+    /// The bytes of scratch memory.
+    pub const SCRATCH_BYTES: u32 = 4;
     /// Plus the index of a threadgroup argument.
     pub const THREADGROUP_ARGUMENTS: u32 = 16;
     /// Plus [`PER_FUNCTION_CONSTANT`] times the index of a function constant.
