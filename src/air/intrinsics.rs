@@ -21,7 +21,11 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
         _ => None,
     };
     match (row, refused_feature(name)) {
-        (Some((intrinsic, shape)), _) if signature::fits(types, function, shape) => Ok(intrinsic),
+        (Some((intrinsic, shape)), _)
+            if signature::fits(types, function, shape) && sizes_fit(types, function, intrinsic) =>
+        {
+            Ok(intrinsic)
+        }
         (Some(_), _) => Err(Error::unsupported(format!("unknown form of intrinsic `{name}`"))),
         (None, Some(feature)) => Err(Error::unsupported(format!("{feature}: `{name}`"))),
         (None, None) if name.starts_with("air.") || name.starts_with("llvm.") => {
@@ -330,17 +334,37 @@ fn atomic(words: &[&str], sign: Option<Sign>, on_floats: bool) -> Option<Row> {
 }
 
 fn packing(words: &[&str]) -> Option<Packing> {
-    Some(match words {
-        ["unorm4x8"] => Packing::Unorm4x8,
-        ["snorm4x8"] => Packing::Snorm4x8,
-        ["unorm4x8", "srgb"] => Packing::Srgb4x8,
-        ["unorm2x16"] => Packing::Unorm2x16,
-        ["snorm2x16"] => Packing::Snorm2x16,
-        ["unorm", "rgb10a2"] | ["unorm10a2"] => Packing::Unorm10a2,
-        ["snorm", "rgb10a2"] | ["snorm10a2"] => Packing::Snorm10a2,
-        ["unorm", "rgb565"] | ["unorm565"] => Packing::Unorm565,
-        ["unorm", "rg11b10f"] | ["rg11b10f"] => Packing::Rg11b10f,
-        ["unorm", "rgb9e5"] | ["rgb9e5"] => Packing::Rgb9e5,
+    let (kind, layout) = match *words {
+        ["unorm4x8", "srgb"] => return Some(Packing::Srgb4x8),
+        ["unorm", "rg11b10f"] | ["rg11b10f"] => return Some(Packing::Rg11b10f),
+        ["unorm", "rgb9e5"] | ["rgb9e5"] => return Some(Packing::Rgb9e5),
+        [kind, layout] => (kind, layout.strip_prefix("rgb")?),
+        [name] => name.split_at_checked("unorm".len())?,
         _ => return None,
-    })
+    };
+    let widths = match layout {
+        "1x8" => [8, 0, 0, 0],
+        "2x8" => [8, 8, 0, 0],
+        "4x8" => [8; 4],
+        "1x16" => [16, 0, 0, 0],
+        "2x16" => [16, 16, 0, 0],
+        "4x16" => [16; 4],
+        "10a2" => [10, 10, 10, 2],
+        "565" => [5, 6, 5, 0],
+        _ => return None,
+    };
+    matches!(kind, "unorm" | "snorm").then(|| Packing::Normalised(sign_of(kind), widths))
+}
+
+/// Whether the operands have the lanes and bits that a signature's letters cannot ask for.
+fn sizes_fit(types: &Types, function: &Function, intrinsic: Intrinsic) -> bool {
+    let operand = || function.params[0].ty;
+    let (packing, lanes, packed) = match intrinsic {
+        Intrinsic::Pack(packing) => (packing, operand(), function.result),
+        Intrinsic::Unpack(packing) => (packing, function.result, operand()),
+        Intrinsic::Int(IntFn::ByteSwap, _) => return types.bits(operand()).is_multiple_of(16),
+        _ => return true,
+    };
+    packing.widths().count() == types.lanes(lanes) as usize
+        && packing.widths().sum::<u32>().next_power_of_two() == types.bits(packed)
 }

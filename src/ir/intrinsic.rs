@@ -140,19 +140,27 @@ pub enum IntFn {
     Compare,
 }
 
-/// A format of the `pack_*` and `unpack_*` functions.
+/// A format of the `pack_*` and `unpack_*` functions. The first lane takes the lowest bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
-    Unorm4x8,
-    Snorm4x8,
+    /// Fixed-point numbers from 0 or -1 to 1, of these widths. An absent lane has width 0.
+    Normalised(Sign, [u8; 4]),
     Srgb4x8,
-    Unorm2x16,
-    Snorm2x16,
-    Unorm10a2,
-    Snorm10a2,
-    Unorm565,
     Rg11b10f,
     Rgb9e5,
+}
+
+impl Packing {
+    /// The bits that each lane takes, not counting a shared exponent.
+    pub fn widths(self) -> impl Iterator<Item = u32> {
+        let widths = match self {
+            Self::Normalised(_, widths) => widths,
+            Self::Srgb4x8 => [8; 4],
+            Self::Rg11b10f => [11, 11, 10, 0],
+            Self::Rgb9e5 => [9, 9, 9, 0],
+        };
+        widths.into_iter().take_while(|&width| width != 0).map(u32::from)
+    }
 }
 
 /// How a reduction joins two values. Floats ignore the sign.

@@ -1,0 +1,94 @@
+//! Conversions between numbers, and packed formats.
+
+use super::integers::{number, saturate};
+use crate::ir::{Float, Packing, Sign, Type, Types, mask};
+
+/// `air.convert`, on the scalars of two types.
+pub fn convert(types: &Types, to: (Type, Sign), from: (Type, Sign), bits: u64) -> u64 {
+    let width = types.bits(to.0);
+    let whole = || number(bits, types.bits(from.0), from.1);
+    match (types.float(from.0).map(|format| format.decode(bits)), types.float(to.0)) {
+        (Some(x), Some(format)) => format.encode(x),
+        (Some(x), None) if width == 1 => (x != 0.0).into(),
+        (Some(x), None) => saturate(x as i128, width, to.1) as u64 & mask(width),
+        (None, Some(Float::Double)) => (whole() as f64).to_bits(),
+        (None, Some(format)) => {
+            // Bits that a `double` would round away are kept as one odd bit.
+            let size = whole().unsigned_abs();
+            let kept =
+                if size >> 53 == 0 || size & 0xfff == 0 { size } else { size & !0xfff | 0x800 };
+            format.encode((kept as f64).copysign(whole() as f64))
+        }
+        (None, None) if width == 1 => (bits != 0).into(),
+        (None, None) => whole() as u64 & mask(width),
+    }
+}
+
+/// The integer that stands for 1.
+fn unit(sign: Sign, width: u32) -> f64 {
+    mask(width - u32::from(sign == Sign::Signed)) as f64
+}
+
+/// The step between unsigned floats near `x`, for a 5-bit exponent and this many more bits.
+fn small_float_step(x: f64, fraction_bits: u32) -> f64 {
+    libm::scalbn(1.0, libm::ilogb(x).max(-14) - fraction_bits as i32)
+}
+
+/// Packs a vector's lanes, rounding to nearest. A NaN gives 0 where the format has none.
+pub fn pack(packing: Packing, format: Float, lanes: &[u64]) -> u64 {
+    let lanes: Vec<f64> = lanes.iter().map(|&bits| format.decode(bits)).collect();
+    let bound = |x: f64, least, greatest| if x.is_nan() { 0.0 } else { x.clamp(least, greatest) };
+    let fixed = |x, sign, width| {
+        let least = if sign == Sign::Signed { -1.0 } else { 0.0 };
+        ((bound(x, least, 1.0) * unit(sign, width)) as f32).round_ties_even() as i64 as u64
+    };
+    let shared = |x| bound(x, 0.0, 65408.0);
+    let largest = lanes.iter().fold(0.0, |largest, &x| shared(x).max(largest));
+    let steps = |x, exponent: i32| libm::scalbn(shared(x), 24 - exponent).round() as u64;
+    let exponent = (0..31).find(|&exponent| steps(largest, exponent) < 512).unwrap_or(31);
+    let mut packed = if packing == Packing::Rgb9e5 { (exponent as u64) << 27 } else { 0 };
+    let mut offset = 0;
+    for (lane, (&x, width)) in lanes.iter().zip(packing.widths()).enumerate() {
+        let field = match packing {
+            Packing::Normalised(sign, _) => fixed(x, sign, width),
+            Packing::Srgb4x8 if lane == 3 => fixed(x, Sign::Unsigned, 8),
+            Packing::Srgb4x8 if x < 0.0031308 => fixed(x * 12.92, Sign::Unsigned, 8),
+            Packing::Srgb4x8 => fixed(1.055 * libm::pow(x, 1.0 / 2.4) - 0.055, Sign::Unsigned, 8),
+            Packing::Rg11b10f => {
+                let step = small_float_step(x.min(65535.0), width - 5);
+                let rounded = match x {
+                    ..=0.0 => 0.0,
+                    _ if x.is_finite() => ((x / step).round_ties_even() * step).min(65504.0),
+                    _ => x.abs(),
+                };
+                Float::Half.encode(if x.is_nan() { f64::NAN } else { rounded }) >> (15 - width)
+            }
+            Packing::Rgb9e5 => steps(x, exponent),
+        };
+        packed |= (field & mask(width)) << offset;
+        offset += width;
+    }
+    packed
+}
+
+/// Unpacks a vector's lanes. Metal allows a normalised lane 1.5 ulp, and an sRGB one far more.
+pub fn unpack(packing: Packing, format: Float, packed: u64) -> [u64; 4] {
+    let mut lanes = [0; 4];
+    let mut rest = packed;
+    for (lane, width) in packing.widths().enumerate() {
+        let field = rest & mask(width);
+        rest >>= width;
+        let fixed = |sign| (number(field, width, sign) as f64 / unit(sign, width)).max(-1.0);
+        lanes[lane] = format.encode(match packing {
+            Packing::Normalised(sign, _) => fixed(sign),
+            Packing::Srgb4x8 => match fixed(Sign::Unsigned) {
+                x if lane == 3 => x,
+                x @ ..=0.04045 => x / 12.92,
+                x => libm::pow((x + 0.055) / 1.055, 2.4),
+            },
+            Packing::Rg11b10f => Float::Half.decode(field << (15 - width)),
+            Packing::Rgb9e5 => libm::scalbn(field as f64, (packed >> 27) as i32 - 24),
+        });
+    }
+    lanes
+}
