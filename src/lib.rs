@@ -8,6 +8,8 @@ pub mod cli;
 #[cfg(feature = "engines")]
 mod launch;
 
+mod library;
+
 mod emit;
 
 mod passes;
@@ -27,6 +29,8 @@ pub use air::Stage;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use interface::{Bindings, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
+pub use library::{Library, translate};
+pub use read::container::Entry;
 
 /// Translates one entry point of a module that has passed the verifier.
 fn compile(_module: ir::Module, _entry: air::Listed, _options: &Options) -> Result<Shader> {

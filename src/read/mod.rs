@@ -1,6 +1,9 @@
 //! The readers: LLVM text, bitcode, and the containers that hold bitcode.
 
 mod assemble;
+pub mod bitcode;
+pub mod container;
+pub mod foreign;
 
 /// How much a reader keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

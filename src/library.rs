@@ -1,0 +1,191 @@
+//! A file of shaders, opened once and translated one function at a time.
+
+use crate::air::{self, Listed, Stage};
+use crate::error::{Error, Place, Result};
+use crate::interface::{Options, Shader};
+use crate::ir::Module;
+use crate::read::container::{self, Entry};
+use crate::read::{self, Detail};
+use crate::{ir, limits};
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
+
+/// Translates the one entry point of a file. [`Library`] takes files that have several.
+pub fn translate(bytes: &[u8], options: &Options) -> Result<Shader> {
+    let library = Library::open(bytes)?;
+    library.translate_entry(library.find(None)?, options)
+}
+
+/// The functions of a `.metallib`, a fat archive, a Mach-O file, an `.air` file or LLVM text.
+///
+/// It borrows the bytes and reads only the function asked for, so a mapped file costs what is
+/// used of it. Any number of threads can translate from one `Library`.
+pub struct Library<'a> {
+    bytes: &'a [u8],
+    entries: Vec<Entry>,
+    is_text: bool,
+    /// A bare module is read to list its entry points. The first translation takes it from here.
+    unused: Mutex<Option<Module>>,
+}
+
+impl<'a> Library<'a> {
+    /// Finds the functions in a file, whose kind comes from its content.
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        contain(|| {
+            let library = Self { bytes, entries: vec![], is_text: false, unused: Mutex::default() };
+            match container::entries(bytes)? {
+                Some(entries) => Ok(Self { entries, ..library }),
+                None => Self { is_text: !container::is_bitcode(bytes), ..library }
+                    .with_bare_module()
+                    .map_err(|error| read::foreign::recognise(bytes).unwrap_or(error)),
+            }
+        })
+    }
+
+    fn with_bare_module(self) -> Result<Self> {
+        let whole =
+            Entry { name: String::new(), stage: Stage::Kernel, module: 0..self.bytes.len() };
+        let locate = |error| self.locate(&whole, error);
+        let module = self.read(&whole, Detail::Lean).map_err(locate)?;
+        let entry = |listed: &Listed| Entry {
+            name: module.functions[listed.function].name.clone(),
+            stage: listed.stage,
+            module: whole.module.clone(),
+        };
+        let entries: Vec<_> =
+            air::entry_points(&module).map_err(locate)?.iter().map(entry).collect();
+        if entries.is_empty() {
+            return Err(Error::malformed(
+                "there is no entry point: expected `!air.kernel`, `!air.vertex` or \
+                 `!air.fragment` metadata that lists one",
+            ));
+        }
+        Ok(Self { entries, unused: Mutex::new(Some(module)), ..self })
+    }
+
+    /// Every function, in the order of the file.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The function of this name, or with `None` the only one. The error for a wrong name lists
+    /// the near ones.
+    pub fn find(&self, name: Option<&str>) -> Result<&Entry> {
+        let names = self.entries.iter().map(|entry| entry.name.as_str());
+        match (name, &self.entries[..]) {
+            (_, []) => Err(Error::usage("this library has no functions")),
+            (None, [only]) => Ok(only),
+            (None, entries) => Err(Error::usage(format!(
+                "there are {} entry points, so one must be named: {}",
+                entries.len(),
+                some_of(names)
+            ))),
+            (Some(name), entries) => {
+                entries.iter().find(|entry| entry.name == name).ok_or_else(|| {
+                    let near = some_of(nearest(name, names).into_iter());
+                    Error::usage(format!("there is no entry point `{name}`; the nearest: {near}"))
+                })
+            }
+        }
+    }
+
+    /// Translates the function of this name.
+    pub fn translate(&self, name: &str, options: &Options) -> Result<Shader> {
+        self.translate_entry(self.find(Some(name))?, options)
+    }
+
+    pub(crate) fn translate_entry(&self, entry: &Entry, options: &Options) -> Result<Shader> {
+        let (module, listed) = self.load(entry, Detail::Lean)?;
+        contain(|| crate::compile(module, listed, options)).map_err(|it| self.locate(entry, it))
+    }
+
+    /// Reads and verifies the module of an entry point.
+    pub(crate) fn load(&self, entry: &Entry, detail: Detail) -> Result<(Module, Listed)> {
+        let load = || {
+            let unused = self.unused.lock().ok().and_then(|mut module| module.take());
+            let module = match unused.filter(|_| detail == Detail::Lean) {
+                Some(module) => module,
+                None => self.read(entry, detail)?,
+            };
+            let all = air::entry_points(&module)?;
+            let is_named = |listed: &&Listed| module.functions[listed.function].name == entry.name;
+            // A library's table may rename the one function of a module.
+            match all.iter().find(is_named).or(all.first().filter(|_| all.len() == 1)) {
+                Some(&listed) => Ok((module, listed)),
+                None if entry.stage == Stage::Visible => {
+                    Err(Error::unsupported("function tables: this is a function for linking"))
+                }
+                None => Err(Error::malformed(format!(
+                    "expected metadata for the entry point `{}` in this module",
+                    entry.name
+                ))
+                .at(Place::Byte(0))),
+            }
+        };
+        contain(load).map_err(|error| self.locate(entry, error))
+    }
+
+    fn read(&self, entry: &Entry, detail: Detail) -> Result<Module> {
+        let bytes = self.module_bytes(entry);
+        if bytes.len() > limits::MODULE_BYTES {
+            let limit = limits::MODULE_BYTES;
+            return Err(Error::limit(format!("the module is past the limit of {limit} bytes")));
+        }
+        let module = if self.is_text {
+            return Err(Error::unsupported("the text reader is not written yet")); // TEXT READER
+        } else {
+            read::bitcode::read(bytes, detail)?
+        };
+        // VERIFY
+        Ok(module)
+    }
+
+    /// The module of an entry point, as a file of its own.
+    pub(crate) fn module_bytes(&self, entry: &Entry) -> &'a [u8] {
+        &self.bytes[entry.module.clone()]
+    }
+
+    /// Turns an offset in an entry point's module into a place in the file.
+    pub(crate) fn locate(&self, entry: &Entry, error: Error) -> Error {
+        if self.is_text {
+            return error; // TEXT READER
+        }
+        error.map_place(|place| match place {
+            Place::Byte(offset) => Place::Byte(entry.module.start as u64 + offset),
+            place => place,
+        })
+    }
+}
+
+impl fmt::Debug for Library<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").field("entries", &self.entries).finish_non_exhaustive()
+    }
+}
+
+/// Runs `work`, and turns a panic into an internal error.
+pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Error::internal(format!("panic: {text}")))
+    })
+}
+
+/// The names, those that contain `wanted` first, and then by their edit distance from it.
+fn nearest<'n>(wanted: &str, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+    // Bounds the quadratic comparison.
+    let fold = |name: &str| name.chars().take(128).collect::<String>().to_lowercase();
+    let (wanted, mut names) = (fold(wanted), names.collect::<Vec<_>>());
+    names.sort_by_cached_key(|name| {
+        let name = fold(name);
+        (!name.contains(&wanted), strsim::levenshtein(&wanted, &name))
+    });
+    names
+}
+
+fn some_of<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
+    let shown: Vec<_> = names.by_ref().take(5).map(|name| format!("`{name}`")).collect();
+    shown.join(", ") + if names.next().is_some() { ", ..." } else { "" }
+}
