@@ -37,6 +37,11 @@ impl Dominators {
         self.parent[block]
     }
 
+    /// The preorder numbers of the blocks that this one dominates, its own first.
+    pub fn subtree(&self, block: Block) -> Range<u32> {
+        self.subtree[block].clone()
+    }
+
     /// Whether every path to the reachable block `below` passes `above`. A block dominates itself.
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         self.subtree[above].contains(&self.subtree[below].start)

@@ -1,5 +1,7 @@
 //! The passes, from the IR as read to a form that the emitter only has to spell.
 
+pub mod ssa;
+
 use crate::air::EntryPoint;
 use crate::interface::{Options, Reflection};
 use crate::ir::{Block, Body, Module};
