@@ -133,11 +133,11 @@ impl<'a> Library<'a> {
             return Err(Error::limit(format!("the module is past the limit of {limit} bytes")));
         }
         let module = if self.is_text {
-            return Err(Error::unsupported("the text reader is not written yet")); // TEXT READER
+            read::text::read(bytes, detail)?
         } else {
             read::bitcode::read(bytes, detail)?
         };
-        // VERIFY
+        ir::verify(&module)?;
         Ok(module)
     }
 
@@ -149,7 +149,7 @@ impl<'a> Library<'a> {
     /// Turns an offset in an entry point's module into a place in the file.
     pub(crate) fn locate(&self, entry: &Entry, error: Error) -> Error {
         if self.is_text {
-            return error; // TEXT READER
+            return read::text::locate(self.bytes, error);
         }
         error.map_place(|place| match place {
             Place::Byte(offset) => Place::Byte(entry.module.start as u64 + offset),

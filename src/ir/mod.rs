@@ -16,9 +16,11 @@ mod layout;
 mod loops;
 mod module;
 mod op;
+mod print;
 mod resource;
 mod rewrite;
 mod types;
+mod verify;
 
 pub use access::*;
 pub use body::*;
@@ -31,9 +33,11 @@ pub use layout::*;
 pub use loops::*;
 pub use module::*;
 pub use op::*;
+pub use print::*;
 pub use resource::*;
 pub use rewrite::*;
 pub use types::*;
+pub use verify::*;
 
 /// Declares a 32-bit id for use with `cranelift_entity`'s dense tables.
 macro_rules! id {

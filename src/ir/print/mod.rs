@@ -1,0 +1,17 @@
+//! Prints the IR: a module as LLVM text that reads back, and a body of any phase for people.
+
+mod listing;
+mod llvm;
+mod spell;
+
+pub use listing::print_body;
+pub use llvm::print;
+pub use spell::{opcode, type_name};
+
+/// Appends formatted text to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        let _ = std::fmt::Write::write_fmt(&mut $out, format_args!($($format)*));
+    }};
+}
+use put;

@@ -1,0 +1,88 @@
+//! Attributes, linkage and calling conventions, of which only three change a result.
+
+use super::Reader;
+use super::cursor::Token;
+use crate::error::Result;
+use crate::ir::Type;
+use hashbrown::HashSet;
+use std::sync::LazyLock;
+
+/// The words to step over, each perhaps with operands in brackets. Any other word is left for the
+/// grammar, so that a misspelt type is reported as one.
+const IGNORED: &str = "
+    private internal available_externally linkonce weak common appending linkonce_odr weak_odr
+    dso_local dso_preemptable default hidden protected dllimport dllexport thread_local
+    unnamed_addr local_unnamed_addr externally_initialized comdat no_sanitize_address
+    no_sanitize_hwaddress sanitize_address_dyninit
+    ccc fastcc coldcc tailcc swiftcc swifttailcc preserve_mostcc preserve_allcc preserve_nonecc
+    spir_func spir_kernel
+    allocalign allockind allocptr allocsize alignstack alwaysinline argmemonly builtin byref
+    captures cold convergent coro_elide_safe coro_only_destroy_when_complete dead_on_return
+    dead_on_unwind denormal_fpenv dereferenceable dereferenceable_or_null
+    disable_sanitizer_instrumentation elementtype flatten fn_ret_thunk_extern hot hybrid_patchable
+    immarg inaccessiblemem_or_argmemonly inaccessiblememonly inalloca initializes inlinehint inreg
+    jumptable memory minsize mustprogress naked nest nobuiltin nocallback nocapture nocf_check
+    nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree noimplicitfloat
+    noinline noipa nomerge nonlazybind nonnull nooutline noprofile norecurse noredzone noreturn
+    nosanitize_bounds nosanitize_coverage nosync noundef nounwind null_pointer_is_valid optdebug
+    optforfuzzing optnone optsize preallocated prefalign presplitcoroutine range readnone readonly
+    returned returns_twice safestack sanitize_address sanitize_alloc_token sanitize_hwaddress
+    sanitize_memory sanitize_memtag sanitize_numerical_stability sanitize_realtime
+    sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack signext skipprofile
+    speculatable speculative_load_hardening sret ssp sspreq sspstrong strictfp swiftasync
+    swifterror swiftself uwtable vscale_range willreturn writable writeonly zeroext";
+
+static IGNORED_WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| IGNORED.split_ascii_whitespace().collect());
+
+#[derive(Default)]
+pub struct Attributes {
+    pub no_alias: bool,
+    pub by_value: Option<Type>,
+    /// A global with this linkage has no initialiser.
+    pub external: bool,
+}
+
+impl Reader<'_> {
+    /// Reads as many attributes as there are.
+    pub(super) fn attributes(&mut self) -> Result<Attributes> {
+        let mut found = Attributes::default();
+        loop {
+            match (self.input.token, self.input.text) {
+                (Token::String, _) => {
+                    found.no_alias |= self.input.string()? == "air-buffer-no-alias";
+                    if self.input.eat("=") {
+                        self.input.string()?;
+                    }
+                    continue;
+                }
+                (Token::AttributeGroup, _) => {}
+                (Token::Word, "noalias") => found.no_alias = true,
+                (Token::Word, "external" | "extern_weak") => found.external = true,
+                (Token::Word, "byval") => {
+                    self.input.next();
+                    self.input.expect("(")?;
+                    found.by_value = Some(self.ty()?);
+                    self.input.expect(")")?;
+                    continue;
+                }
+                (Token::Word, "align" | "cc" | "section" | "partition" | "gc" | "code_model") => {
+                    self.input.next();
+                    self.input.skip()?;
+                    continue;
+                }
+                (Token::Word, word) if IGNORED_WORDS.contains(word) => {}
+                (Token::Word, word) if word.strip_prefix("cc").is_some_and(is_number) => {}
+                _ => return Ok(found),
+            }
+            self.input.next();
+            if self.input.text == "(" {
+                self.input.skip()?;
+            }
+        }
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse::<u32>().is_ok()
+}

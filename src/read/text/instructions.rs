@@ -1,0 +1,293 @@
+//! The instructions that are never constant expressions: memory, calls and control flow.
+
+use super::Reader;
+use super::cursor::{Name, Token, error_at};
+use super::function::Step;
+use crate::error::Result;
+use crate::ir::{
+    AtomicOp, ConstData, Flags, Function, Loc, Op, Param, Space, Terminator, Type, TypeData, Value,
+};
+use crate::read::assemble::{alignment, is_debug_intrinsic};
+
+impl<'t> Reader<'t> {
+    /// Reads an instruction, from its opcode to its attachments.
+    pub(super) fn instruction(&mut self) -> Result<Step> {
+        if let Some(data) = self.operation()? {
+            return Ok(Step::Value(self.add(data.op, data.ty, &data.args, data.flags)));
+        }
+        let read: fn(&mut Self) -> Result<Value> = match self.input.text {
+            "load" => Self::load,
+            "store" => Self::store,
+            "phi" => Self::phi,
+            "alloca" => Self::alloca,
+            "extractvalue" => Self::extract_value,
+            "insertvalue" => Self::insert_value,
+            "atomicrmw" => Self::read_modify_write,
+            "cmpxchg" => Self::compare_exchange,
+            "fence" => Self::fence,
+            "call" | "tail" | "musttail" | "notail" => return self.call(),
+            "br" | "switch" | "ret" | "unreachable" => return self.terminator().map(Step::End),
+            word @ ("invoke" | "callbr" | "indirectbr" | "resume" | "landingpad" | "va_arg"
+            | "catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret") => {
+                return Err(self.input.unsupported(format!("the `{word}` instruction")));
+            }
+            text if text == "}" || self.input.token == Token::Label => {
+                return Err(self
+                    .input
+                    .expected("`br`, `switch`, `ret` or `unreachable` to end the block"));
+            }
+            _ => return Err(self.input.expected("an instruction")),
+        };
+        self.input.next();
+        read(self).map(Step::Value)
+    }
+
+    fn add(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
+        self.assemble(|assembler, _| assembler.inst(op, ty, args, flags))
+    }
+
+    /// Reads a comma and an operand.
+    fn next_operand(&mut self) -> Result<(Type, Value)> {
+        self.input.expect(",")?;
+        self.operand()
+    }
+
+    fn terminator(&mut self) -> Result<Terminator> {
+        Ok(match self.input.next() {
+            "br" if self.input.text == "label" => Terminator::jump(self.target()?),
+            "br" => {
+                let (_, condition) = self.operand()?;
+                self.input.expect(",")?;
+                let yes = self.target()?;
+                self.input.expect(",")?;
+                Terminator::branch(condition, yes, self.target()?)
+            }
+            "switch" => self.switch()?,
+            "ret" => match self.ty()? {
+                Type::VOID => Terminator::ret(None),
+                ty => Terminator::ret(Some(self.value(ty)?)),
+            },
+            _ => Terminator::default(),
+        })
+    }
+
+    fn switch(&mut self) -> Result<Terminator> {
+        let (ty, value) = self.operand()?;
+        self.input.expect(",")?;
+        let default = self.target()?;
+        self.input.expect("[")?;
+        let mut cases = Vec::new();
+        while !self.input.eat("]") {
+            let start = self.input.start;
+            let case = self.typed_constant()?;
+            let bits = self.module.consts.bits(case).filter(|_| self.module.consts.ty(case) == ty);
+            let bits = bits.ok_or_else(|| {
+                error_at(start, format!("a case must be a number of type `{}`", self.type_name(ty)))
+            })?;
+            self.input.expect(",")?;
+            cases.push((bits, self.target()?.into()));
+        }
+        Ok(Terminator::switch(value, default.into(), cases))
+    }
+
+    fn phi(&mut self) -> Result<Value> {
+        self.flags()?;
+        let ty = self.ty()?;
+        let mut incoming = Vec::new();
+        while if incoming.is_empty() { self.input.text == "[" } else { self.input.more() } {
+            self.input.expect("[")?;
+            let value = self.value(ty)?;
+            self.input.expect(",")?;
+            incoming.push((self.label()?, value));
+            self.input.expect("]")?;
+        }
+        self.assemble(|assembler, _| assembler.phi(ty, incoming))
+    }
+
+    fn volatile(&mut self) -> Flags {
+        if self.input.eat("volatile") { Flags::VOLATILE } else { Flags::NONE }
+    }
+
+    /// Steps over a scope and this many memory orders.
+    fn orders(&mut self, count: usize) -> Result<()> {
+        const ORDERS: [&str; 6] =
+            ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+        if self.input.eat("syncscope") {
+            self.input.skip_brackets("(")?;
+        }
+        (0..count).try_for_each(|_| {
+            self.input.parse("a memory order", |word| ORDERS.contains(&word).then_some(()))
+        })
+    }
+
+    fn align(&mut self) -> Result<u64> {
+        self.input.expect("align")?;
+        let power = |text: &str| text.parse().ok().filter(|&bytes| u64::is_power_of_two(bytes));
+        self.input.parse("a power of two", power)
+    }
+
+    /// Reads the end of a memory access of this type: its orders, then its alignment.
+    fn access(&mut self, ty: Type, orders: usize) -> Result<u32> {
+        self.orders(orders)?;
+        let stated = if self.input.more() { Some(self.align()?) } else { None };
+        Ok(alignment(&self.module.types, ty, stated))
+    }
+
+    fn load(&mut self) -> Result<Value> {
+        let (atomic, flags, ty) = (self.input.eat("atomic"), self.volatile(), self.ty()?);
+        let (_, pointer) = self.next_operand()?;
+        let align = self.access(ty, atomic.into())?;
+        let op = if atomic { Op::Atomic(AtomicOp::Load) } else { Op::Load { align } };
+        Ok(self.add(op, ty, &[pointer], flags))
+    }
+
+    fn store(&mut self) -> Result<Value> {
+        let (atomic, flags) = (self.input.eat("atomic"), self.volatile());
+        let ((ty, value), (_, pointer)) = (self.operand()?, self.next_operand()?);
+        let align = self.access(ty, atomic.into())?;
+        let op = if atomic { Op::Atomic(AtomicOp::Store) } else { Op::Store { align } };
+        Ok(self.add(op, Type::VOID, &[pointer, value], flags))
+    }
+
+    fn read_modify_write(&mut self) -> Result<Value> {
+        let (flags, word) = (self.volatile(), self.input.text);
+        if let "uinc_wrap" | "udec_wrap" | "usub_cond" | "usub_sat" | "fmaximum" | "fminimum" = word
+        {
+            return Err(self.input.unsupported(format!("`atomicrmw {word}`")));
+        }
+        let op = self.input.parse("an atomic operation", |word| {
+            AtomicOp::from_keyword(word).filter(|op| {
+                ![AtomicOp::Load, AtomicOp::Store, AtomicOp::CompareExchange].contains(op)
+            })
+        })?;
+        let ((_, pointer), (ty, value)) = (self.operand()?, self.next_operand()?);
+        self.access(ty, 1)?;
+        Ok(self.add(Op::Atomic(op), ty, &[pointer, value], flags))
+    }
+
+    fn compare_exchange(&mut self) -> Result<Value> {
+        self.input.eat("weak");
+        let (flags, (_, pointer)) = (self.volatile(), self.operand()?);
+        let ((_, expected), (ty, new)) = (self.next_operand()?, self.next_operand()?);
+        self.access(ty, 2)?;
+        Ok(self.assemble(|a, module| a.compare_exchange(module, [pointer, expected, new], flags)))
+    }
+
+    fn fence(&mut self) -> Result<Value> {
+        self.orders(1)?;
+        Ok(self.add(Op::Fence, Type::VOID, &[], Flags::NONE))
+    }
+
+    fn alloca(&mut self) -> Result<Value> {
+        while self.input.eat("inalloca") || self.input.eat("swifterror") {}
+        let ty = self.ty()?;
+        let (mut count, mut stated, mut space) = (None, None, Space::THREAD);
+        while self.input.more() {
+            match self.input.text {
+                "align" => stated = Some(self.align()?),
+                "addrspace" => space = self.address_space()?,
+                _ => count = Some(self.operand()?.1),
+            }
+        }
+        let count = count.unwrap_or_else(|| self.module.int(Type::I32, 1).into());
+        let op = Op::Alloca { ty, align: alignment(&self.module.types, ty, stated) };
+        let pointer = self.module.types.pointer(space);
+        Ok(self.add(op, pointer, &[count], Flags::NONE))
+    }
+
+    fn path(&mut self) -> Result<Vec<u32>> {
+        let mut path = Vec::new();
+        while self.input.more() {
+            path.push(self.input.number()?);
+        }
+        Ok(path)
+    }
+
+    fn extract_value(&mut self) -> Result<Value> {
+        let ((_, from), path) = (self.operand()?, self.path()?);
+        self.assemble(|assembler, module| assembler.extract_value(module, from, &path))
+    }
+
+    fn insert_value(&mut self) -> Result<Value> {
+        let ((_, into), (_, part), path) = (self.operand()?, self.next_operand()?, self.path()?);
+        self.assemble(|assembler, module| assembler.insert_value(module, into, part, &path))
+    }
+
+    fn call(&mut self) -> Result<Step> {
+        if self.input.next() != "call" {
+            self.input.expect("call")?;
+        }
+        let flags = self.flags()?;
+        self.attributes()?;
+        let space = self.address_space()?;
+        let result = self.ty()?;
+        let (start, loc) = (self.input.start, self.input.loc());
+        let step = if let Some(name) = self.optional_name(Token::Global) {
+            if matches!(&name, Name::Text(name) if is_debug_intrinsic(name)) {
+                self.input.skip_brackets("(")?;
+                Step::Dropped
+            } else {
+                let (types, args) = self.arguments()?;
+                let op = self.callee(name, result, types, loc).map_err(|m| error_at(start, m))?;
+                Step::Value(self.add(op, result, &args, flags))
+            }
+        } else if self.input.text == "asm" {
+            return Err(self.input.unsupported("inline assembly"));
+        } else {
+            let pointer = self.module.types.pointer(space);
+            let (callee, (_, args)) = (self.value(pointer)?, self.arguments()?);
+            Step::Value(self.assemble(|a, module| a.call(module, callee, result, &args, flags)))
+        };
+        self.attributes()?;
+        // Operand bundles, as on `llvm.assume`, are hints.
+        if self.input.text == "[" {
+            self.input.skip()?;
+        }
+        Ok(step)
+    }
+
+    fn arguments(&mut self) -> Result<(Vec<Type>, Vec<Value>)> {
+        self.input.expect("(")?;
+        let arguments = self.list(")", |reader| {
+            if reader.input.eat("metadata") {
+                while !matches!(reader.input.text, "," | ")") {
+                    reader.input.skip()?;
+                }
+                let ty = reader.module.types.intern(TypeData::Opaque);
+                return Ok((ty, Value::from(reader.module.undef(ty))));
+            }
+            let ty = reader.ty()?;
+            reader.attributes()?;
+            Ok((ty, reader.value(ty)?))
+        })?;
+        Ok(arguments.into_iter().unzip())
+    }
+
+    /// The call of a function by its name. The verifier checks the signature.
+    fn callee(
+        &mut self,
+        name: Name<'t>,
+        result: Type,
+        mut types: Vec<Type>,
+        loc: Loc,
+    ) -> Result<Op, String> {
+        match self.symbols.get(&name) {
+            Some(&ConstData::Function(function)) => Ok(Op::Call(function)),
+            Some(_) => Err(format!("`@{name}` is not a function")),
+            None if name.symbol().starts_with("llvm.") => {
+                let params = types.iter().map(|&ty| Param { ty, no_alias: false, by_value: None });
+                let function = Function {
+                    name: name.symbol(),
+                    result,
+                    params: params.collect(),
+                    body: None,
+                    loc,
+                };
+                types.push(result);
+                let entry = self.implied.entry((name, types));
+                Ok(Op::Call(*entry.or_insert_with(|| self.module.functions.push(function))))
+            }
+            None => Err(format!("the function `@{name}` is not declared")),
+        }
+    }
+}

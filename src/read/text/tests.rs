@@ -1,0 +1,1 @@
+//! The reader, printer and verifier together.
