@@ -10,6 +10,9 @@ pub struct Target {
     pub narrow_types: bool,
     /// `shaderFloatControls2`.
     pub float_controls2: bool,
+    /// The driver rounds `Fma` once, which Vulkan does not promise. Without this, an `fma` that has
+    /// no fast-math flags takes about 60 instructions.
+    pub fused_multiply_add: bool,
     /// `shaderBufferFloat32AtomicAdd` and `shaderSharedFloat32AtomicAdd`.
     pub float_atomic_add: bool,
     /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`.
@@ -25,6 +28,7 @@ impl Target {
             subgroup_size: 32,
             narrow_types: true,
             float_controls2: false,
+            fused_multiply_add: false,
             float_atomic_add: false,
             int64_atomics: true,
             device_addresses: true,

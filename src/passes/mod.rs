@@ -1,5 +1,8 @@
 //! The passes, from the IR as read to a form that the emitter only has to spell.
 
+mod expr;
+pub mod maths;
+pub mod numbers;
 pub mod ssa;
 
 use crate::air::EntryPoint;

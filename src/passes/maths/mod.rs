@@ -1,0 +1,145 @@
+//! Expands the maths library in place, to what is right on any Vulkan device.
+//!
+//! Afterwards no `Float`, `Int`, `Convert`, `Pack`, `Unpack` or `Reduce` intrinsic remains, nor
+//! `frem` or `srem`; an `fdiv` is the driver's, and no integer division can be undefined.
+//! Expansions use any type freely: `numbers` makes the types legal.
+
+mod angles;
+mod floats;
+mod formats;
+mod integers;
+mod powers;
+mod rounded;
+
+use super::Program;
+use super::expr::{Expr, formula};
+use crate::error::Result;
+use crate::interface::Target;
+use crate::ir::{
+    BinaryOp, Builder, Combine, Effect, Flags, FloatFn, InstData, Intrinsic, Op, Outcome,
+    Precision, Type, Value, Values, rewrite,
+};
+
+/// A function's result, and its second one if it has two.
+type Results<'a> = (Expr<'a>, Option<Expr<'a>>);
+
+pub fn lower(program: &mut Program) -> Result<()> {
+    let target = &program.options.target;
+    rewrite(&mut program.module, &mut program.body, |builder, _, data| {
+        builder.flags = data.flags;
+        let loose = [Flags::RECIPROCAL, Flags::APPROXIMATE].map(|flag| data.flags.contains(flag));
+        let precision = if loose.contains(&true) { Precision::Fast } else { Precision::Precise };
+        let intrinsic = match data.op {
+            Op::Intrinsic(intrinsic) => intrinsic,
+            Op::Binary(BinaryOp::FDiv) => Intrinsic::Float(FloatFn::Divide, precision),
+            Op::Binary(BinaryOp::FRem) => Intrinsic::Float(FloatFn::Fmod, precision),
+            Op::Binary(
+                op @ (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem),
+            ) => {
+                return Ok(formula(builder, &data.args, |x| {
+                    integers::divide(op, x[0], x[1]).value
+                })
+                .into());
+            }
+            // These take apart the pairs and wide vectors that an expansion builds.
+            Op::ExtractElement | Op::ExtractValue(_) => {
+                return Ok(builder.fold(data.op, data.ty, &data.args).into());
+            }
+            _ => return Ok(Outcome::Keep),
+        };
+        Ok(match intrinsic {
+            Intrinsic::Float(FloatFn::Dot, _) => dot(builder, data),
+            Intrinsic::Reduce(combine) => reduce(builder, combine, data),
+            Intrinsic::Pack(packing) => formats::pack(builder, packing, data),
+            Intrinsic::Unpack(packing) => formats::unpack(builder, packing, data),
+            Intrinsic::Float(..) | Intrinsic::Int(..) | Intrinsic::Convert { .. } => {
+                lanewise(builder, intrinsic, data, target)?
+            }
+            _ => return Ok(Outcome::Keep),
+        }
+        .into())
+    })
+}
+
+/// Whether SPIR-V has such a vector.
+fn is_short_vector(builder: &Builder<'_>, value: Value) -> bool {
+    (2..=4).contains(&builder.types().lanes(builder.ty(value)))
+}
+
+/// Expands a function once for a whole vector where it can, and else once for each lane.
+fn lanewise(
+    builder: &mut Builder<'_>,
+    intrinsic: Intrinsic,
+    data: &InstData,
+    target: &Target,
+) -> Result<Value> {
+    let types: Vec<Type> = match builder.types().is_aggregate(data.ty) {
+        true => builder.types().parts(data.ty).map(|(part, _)| part).collect(),
+        false => vec![data.ty],
+    };
+    let expand = |builder: &mut Builder<'_>, args: &[Value]| -> Result<Values> {
+        formula(builder, args, |args| {
+            let (first, second) = match intrinsic {
+                Intrinsic::Float(function, precision) => {
+                    floats::expand(function, precision, args, &types, target)?
+                }
+                Intrinsic::Int(function, sign) => integers::expand(function, sign, args, types[0]),
+                Intrinsic::Convert { to, from } => {
+                    (formats::convert(args[0], from, types[0], to), None)
+                }
+                _ => unreachable!("only these work lane by lane"),
+            };
+            Ok([first].into_iter().chain(second).map(|result| result.value).collect())
+        })
+    };
+    let loops = intrinsic == Intrinsic::Float(FloatFn::Fmod, Precision::Precise);
+    let results = if is_short_vector(builder, data.args[0]) && !loops {
+        expand(builder, &data.args)?
+    } else {
+        let mut columns = vec![Values::new(); types.len()];
+        for lane in 0..builder.types().lanes(types[0]) {
+            let args: Values = data.args.iter().map(|&arg| builder.part(arg, lane)).collect();
+            for (column, result) in columns.iter_mut().zip(expand(builder, &args)?) {
+                column.push(result);
+            }
+        }
+        columns.iter().zip(&types).map(|(lanes, &ty)| builder.construct(ty, lanes)).collect()
+    };
+    Ok(builder.construct(data.ty, &results))
+}
+
+fn dot(builder: &mut Builder<'_>, data: &InstData) -> Value {
+    if is_short_vector(builder, data.args[0]) {
+        return builder.native(spirv::Op::Dot, Effect::Pure, data.ty, &data.args);
+    }
+    formula(builder, &data.args, |args| {
+        let (left, right) = (args[0].lanes(), args[1].lanes());
+        let pairs = left.iter().zip(&right).skip(1);
+        pairs.fold(left[0] * right[0], |sum, (&a, &b)| a.mul_add(b, sum)).value
+    })
+}
+
+fn reduce(builder: &mut Builder<'_>, combine: Combine, data: &InstData) -> Value {
+    if data.ty == Type::BOOL && is_short_vector(builder, data.args[0]) {
+        for (kind, opcode) in [(Combine::And, spirv::Op::All), (Combine::Or, spirv::Op::Any)] {
+            if combine == kind {
+                return builder.native(opcode, Effect::Pure, data.ty, &data.args);
+            }
+        }
+    }
+    formula(builder, &data.args, |args| {
+        let lanes: Vec<Expr> = args.iter().flat_map(|arg| arg.lanes()).collect();
+        let total = lanes[1..].iter().fold(lanes[0], |a, &b| match combine {
+            Combine::Sum => a + b,
+            Combine::Product => a * b,
+            Combine::And => a & b,
+            Combine::Or => a | b,
+            Combine::Xor => a ^ b,
+            Combine::Min(_) if a.format().is_some() => floats::least(a, b),
+            Combine::Max(_) if a.format().is_some() => floats::greatest(a, b),
+            Combine::Min(sign) => a.min(b, sign),
+            Combine::Max(sign) => a.max(b, sign),
+        });
+        total.value
+    })
+}

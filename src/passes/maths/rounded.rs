@@ -1,0 +1,212 @@
+//! The correctly rounded functions of `float`s, and the parts of a `float`.
+//!
+//! Vulkan lets a quotient or a root be a few ulp off, and need not fuse a multiply-add. So the
+//! driver gives an estimate of the result's 24-bit significand, and the exact remainder corrects
+//! it. That remainder is small, so wrapping integer arithmetic finds it. Zeros, denormals,
+//! infinities and NaNs take the driver's own result.
+
+use super::Results;
+use crate::ir::Sign::{Signed, Unsigned};
+use crate::ir::{Float, IntPredicate, Type, Values};
+use crate::passes::expr::Expr;
+use spirv::GlslStd450Op as Glsl;
+
+const BIAS: u64 = 127;
+const FRACTION: u64 = UNIT - 1;
+/// The significand of 1.
+const UNIT: u64 = 1 << 23;
+const INFINITY: u64 = 255 * UNIT;
+/// Keeps a `float`'s sign, exponent and first 12 significant bits.
+const HEAD: u32 = !0xfff;
+
+/// The biased exponent.
+pub fn exponent(x: Expr) -> Expr {
+    x.bits() >> 23 & 255
+}
+
+/// The 24-bit integer that a normal number is a multiple of a power of two by.
+pub fn significand(x: Expr) -> Expr {
+    x.bits() & FRACTION | UNIT
+}
+
+fn is_normal(x: Expr) -> Expr {
+    (exponent(x) - 1).lt(254)
+}
+
+/// `x` with another biased exponent.
+fn with_exponent<'a>(x: Expr<'a>, exponent: Expr<'a>) -> Expr<'a> {
+    (x.bits() & !INFINITY | exponent << 23).read_as(Type::F32)
+}
+
+/// Joins a biased exponent and a significand, which may have been rounded up to 2²⁴.
+fn assemble<'a>(exponent: Expr<'a>, significand: Expr<'a>) -> Expr<'a> {
+    (exponent << 23) + (significand - UNIT)
+}
+
+/// 2ⁿ, for an integer from -126 to 127.
+pub fn two_to(n: Expr) -> Expr {
+    ((n + BIAS) << 23).read_as(Type::F32)
+}
+
+/// `x` × 2ⁿ, for an integer from -252 to 254.
+pub fn scale<'a>(x: Expr<'a>, n: Expr<'a>) -> Expr<'a> {
+    let half = n.shift_down(1, Signed);
+    x * two_to(half) * two_to(n - half)
+}
+
+/// The first 12 significant bits. The product of two heads is exact, and so is `x - head(x)`.
+pub fn head(x: Expr) -> Expr {
+    (x.bits() & u64::from(HEAD)).read_as(Type::F32)
+}
+
+/// A constant's head, and the rest of it.
+pub fn split(constant: f64) -> (f64, f64) {
+    let head = f32::from_bits((constant as f32).to_bits() & HEAD).into();
+    (head, constant - head)
+}
+
+/// Scales both operands if the divisor is past 2¹²⁶, where Vulkan promises no quotient.
+pub fn loose_divide<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
+    let factor = b.constant(1.0).except(b.abs().gt(8e37), 0.25);
+    a * factor / (b * factor)
+}
+
+/// A quotient that rounds correctly to `format`, of operands in that format.
+pub fn divide<'a>(a: Expr<'a>, b: Expr<'a>, format: Float) -> Expr<'a> {
+    if format == Float::BFloat {
+        return loose_divide(a, b);
+    }
+    if format == Float::Half {
+        let estimate = head(a / b);
+        let rest = (a - estimate * b) / b;
+        return estimate.except(rest.abs().gt(0.0), estimate + rest);
+    }
+    let (top, bottom) = (significand(a), significand(b));
+    let doubled = top.lt(bottom).low(32);
+    let top = top << doubled;
+    let reciprocal = 1.0 / bottom.to_float();
+    let estimate = (top.to_float() * reciprocal * UNIT as f64).to_int();
+    let remainder = (top << 23) - estimate * bottom;
+    let step = (remainder.to_float() * reciprocal).floor().to_int();
+    let rounds_up = bottom.below((remainder - step * bottom) << 1, Signed);
+    let exponent = exponent(a) - exponent(b) - doubled + BIAS;
+    let bits = assemble(exponent.min(255, Signed), estimate + step + rounds_up.low(32));
+    let bits = bits.min(INFINITY, Unsigned) | (a.bits() ^ b.bits()).sign_bit();
+    let normal = is_normal(a) & is_normal(b) & exponent.constant(0).below(exponent, Signed);
+    (a / b).except(normal, bits.read_as(Type::F32))
+}
+
+/// The significand of `x` scaled to an even exponent, and the biased exponent of the square root.
+fn root_parts(x: Expr) -> (Expr, Expr) {
+    (significand(x) << (!exponent(x) & 1), (exponent(x) + BIAS) >> 1)
+}
+
+/// A root with these bits if `x` is normal and positive.
+fn root_or<'a>(x: Expr<'a>, bits: Expr<'a>, otherwise: Glsl) -> Expr<'a> {
+    let normal = (x.bits() - UNIT).lt(INFINITY - UNIT);
+    x.glsl(otherwise, &[]).except(x.lt(0.0), f64::NAN).except(normal, bits.read_as(Type::F32))
+}
+
+pub fn sqrt(x: Expr) -> Expr {
+    let (square, exponent) = root_parts(x);
+    let estimate = (square.to_float() * UNIT as f64).glsl(Glsl::Sqrt, &[]);
+    let remainder = |root| (square << 23) - root * root;
+    let root = estimate.to_int();
+    let root = root + (remainder(root).to_float() * 0.5 / estimate).floor().to_int();
+    let rounds_up = root.below(remainder(root), Signed);
+    root_or(x, assemble(exponent, root + rounds_up.low(32)), Glsl::Sqrt)
+}
+
+/// Solves `square * root² = 2⁷¹`.
+pub fn rsqrt<'a>(x: Expr<'a>) -> Expr<'a> {
+    let (square, exponent) = root_parts(x);
+    let scaled = square.to_float() * (1.0 / UNIT as f64);
+    let estimate = scaled.glsl(Glsl::InverseSqrt, &[]) * (2 * UNIT) as f64;
+    let excess = |root: Expr<'a>| (root.low(64) * root.low(64) * square.low(64) >> 32).low(32);
+    let root = estimate.to_int();
+    let root = root + (excess(root).to_float() * -256.0 / (scaled * estimate)).floor().to_int();
+    let rounds_up = excess(root << 1 | 1).is_negative();
+    root_or(x, assemble((2 * BIAS - 1) - exponent, root + rounds_up.low(32)), Glsl::InverseSqrt)
+}
+
+/// A sum, and what rounding took from it (Knuth).
+fn two_sum<'a>(a: Expr<'a>, b: Expr<'a>) -> (Expr<'a>, Expr<'a>) {
+    let sum = a + b;
+    let share = sum - a;
+    (sum, (a - (sum - share)) + (b - share))
+}
+
+/// A sum rounded to odd, so that a later, coarser rounding is that of the exact sum.
+fn sum_to_odd<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
+    let (sum, lost) = two_sum(a, b);
+    let toward_zero = sum.bits() - ((sum.bits() ^ lost.bits()) >> 31);
+    sum.except(lost.abs().gt(0.0), (toward_zero | 1).read_as(Type::F32))
+}
+
+/// `a * b + c` with one rounding to `format`, after Boldo and Melquiond, "Emulation of FMA and
+/// correctly rounded sums" (2008). The factors are scaled to 1 first, so that nothing underflows.
+pub fn fma<'a>(a: Expr<'a>, b: Expr<'a>, c: Expr<'a>, format: Float) -> Expr<'a> {
+    if format != Float::Single {
+        return sum_to_odd(a * b, c);
+    }
+    let shift = exponent(a) + exponent(b) - 2 * BIAS;
+    let term_exponent = exponent(c) - shift;
+    let [x, y] = [a, b].map(|factor| with_exponent(factor, shift.constant(BIAS)));
+    // A term far below the product only breaks ties; one far above is the result.
+    let term = with_exponent(c, term_exponent.max(BIAS - 60, Signed));
+    let in_range = term_exponent.below(BIAS + 30, Signed);
+    let (product, x_head, y_head) = (x * y, head(x), head(y));
+    let (x_tail, y_tail) = (x - x_head, y - y_head);
+    let product_lost = [(x_head, y_head), (x_head, y_tail), (x_tail, y_head), (x_tail, y_tail)]
+        .into_iter()
+        .fold(-product, |sum, (x, y)| x.mul_add(y, sum));
+    let (sum, sum_lost) = two_sum(product, term);
+    let result = scale(sum + sum_to_odd(sum_lost, product_lost), shift);
+    let overwhelms = c.abs().eq(f64::INFINITY) & is_normal(a) & is_normal(b);
+    let normal = is_normal(a) & is_normal(b) & is_normal(c) & in_range;
+    a.mul_add(b, c).except(overwhelms, c).except(normal, result)
+}
+
+/// Long division of scalars, eight bits a step.
+pub fn fmod<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    let divides = is_normal(x) & is_normal(y) & x.abs().ge(y.abs());
+    let divisor = significand(y);
+    let distance = x.bits().constant(0).except(divides, exponent(x) - exponent(y));
+    let start = [significand(x) % divisor, distance].map(|part| part.value);
+    let remainder = x.build(|b| {
+        b.repeat(
+            &start,
+            |b, state| b.icmp(IntPredicate::Ne, state[1], 0),
+            |b, state| {
+                let most = b.u32(8);
+                let bits = b.glsl(Glsl::UMin, &[state[1], most]);
+                let shifted = b.shl(state[0], bits);
+                Values::from_slice(&[b.urem(shifted, divisor), b.sub(state[1], bits)])
+            },
+        )[0]
+    });
+    let result = scale(remainder.to_float(), exponent(y) - (BIAS + 23)).times_sign(x);
+    let undefined = exponent(x).eq(255) | exponent(y).eq(0) | y.is_nan();
+    x.except(divides, result).except(undefined, f64::NAN)
+}
+
+pub fn ldexp<'a>(x: Expr<'a>, n: Expr<'a>) -> Expr<'a> {
+    let clamp = |n: Expr<'a>, bound: u64| n.min(bound, Signed).max(bound.wrapping_neg(), Signed);
+    let n = clamp(n.resize(n.width().max(32), Signed), 3 * 126).low(32);
+    let first = clamp(n, 126);
+    scale(x * two_to(first), n - first)
+}
+
+pub fn ilogb(x: Expr) -> Expr {
+    (exponent(x) - BIAS)
+        .except(!is_normal(x), 1 << 31)
+        .except(x.abs().eq(f64::INFINITY), i32::MAX as u64)
+}
+
+pub fn frexp(x: Expr) -> Results {
+    let (exponent, normal) = (exponent(x), is_normal(x));
+    let fraction = x
+        .except(exponent.eq(0), x.sign_bit().read_as(Type::F32))
+        .except(normal, with_exponent(x, exponent.constant(BIAS - 1)));
+    (fraction, Some((exponent - (BIAS - 1)).except(!normal, 0)))
+}
