@@ -1,6 +1,8 @@
 //! Entry points and their arguments, as the metadata describes them.
 
 use super::fields::{Fields, named};
+use super::stages::{Details, Io};
+use super::textures::TextureType;
 use crate::error::{Error, Result};
 use crate::ir::{FunctionId, GlobalId, Loc, Module, Node, Space, Span, ThreadValue};
 use serde::{Deserialize, Serialize};
@@ -72,6 +74,7 @@ pub struct EntryPoint {
     pub outputs: Vec<Argument>,
     /// From `[[max_total_threads_per_threadgroup]]`.
     pub max_threads: Option<Number>,
+    pub early_fragment_tests: bool,
     pub loc: Loc,
 }
 
@@ -91,6 +94,13 @@ pub enum Role {
     /// Device, constant or threadgroup memory.
     Buffer(Buffer),
     Thread(ThreadValue),
+    /// `count` textures of this type, or samplers if there is none, on consecutive slots.
+    Handles {
+        texture: Option<TextureType>,
+        slot: Number,
+        count: Number,
+    },
+    Io(Io),
     /// Refused with this error, unless its gate is off.
     Refused(Error),
 }
@@ -160,6 +170,7 @@ impl Listed {
             outputs: read_outputs(fields.node()?)?,
             arguments: read_arguments(fields.node()?, function.params.len())?,
             max_threads: None,
+            early_fragment_tests: false,
             loc,
         };
         while !fields.is_empty() {
@@ -177,6 +188,7 @@ impl EntryPoint {
     fn read_attribute(&mut self, fields: &mut Fields<'_>) -> Result<()> {
         match fields.string()? {
             "air.max_work_group_size" => self.max_threads = Some(fields.number()?),
+            "early_fragment_tests" | "air.early_fragment_tests" => self.early_fragment_tests = true,
             // Hints to Apple's own back end.
             "air.linked_constants_signature" | "air.work_group_size_hint" | "air.vec_type_hint" => {
             }
@@ -228,12 +240,13 @@ struct Attributes<'m> {
     element_bytes: Option<u32>,
     bytes: Option<u32>,
     members: Option<Node>,
+    details: Details<'m>,
     unknown: Option<&'m str>,
 }
 
 impl<'m> Attributes<'m> {
-    fn read(fields: &mut Fields<'m>) -> Result<Self> {
-        let mut found = Self::default();
+    fn read(role: &str, fields: &mut Fields<'m>) -> Result<Self> {
+        let mut found = Self { details: Details::new(role, fields), ..Self::default() };
         while !fields.is_empty() {
             if found.unknown.is_some() && fields.peek_string().is_none() {
                 fields.skip();
@@ -253,6 +266,7 @@ impl<'m> Attributes<'m> {
                 "air.struct_type_info" => found.members = Some(fields.node_id()?),
                 "air.arg_type_align_size" => fields.skip(),
                 "air.read" | "air.arg_unused" => {}
+                other if found.details.read(other, fields) => {}
                 other => found.unknown = found.unknown.or(Some(other)),
             }
         }
@@ -266,7 +280,7 @@ impl Argument {
         let gate =
             if fields.eat("air.function_constant") { Some(fields.node()?.global()?) } else { None };
         let role = fields.string()?;
-        let attributes = Attributes::read(&mut fields)?;
+        let attributes = Attributes::read(role, &mut fields)?;
         let role = match (read_role(role, &attributes), attributes.unknown) {
             (Ok(role), None) => role,
             (Ok(_), Some(attribute)) => Role::Refused(unknown(attribute).at(loc)),
@@ -281,11 +295,23 @@ fn read_role(role: &str, attributes: &Attributes<'_>) -> Result<Role> {
     if let Some(value) = role.strip_prefix("air.").and_then(thread_value) {
         return Ok(Role::Thread(value));
     }
+    let &Attributes { location, space, writable, element_bytes, bytes, members, .. } = attributes;
+    if let Some(io) = attributes.details.io(role, location.map(|(slot, _)| slot)) {
+        return io.map(Role::Io);
+    }
+    if attributes.details.ordered {
+        return Err(Error::unsupported("raster order groups: `air.raster_order_group`"));
+    }
+    let location =
+        location.ok_or_else(|| Error::malformed(format!("`{role}` without `air.location_index`")));
+    if let "air.texture" | "air.sampler" = role {
+        let (slot, count) = location?;
+        let texture =
+            (role == "air.texture").then(|| TextureType::parse(attributes.type_name, writable));
+        return Ok(Role::Handles { texture: texture.transpose()?, slot, count });
+    }
     if let "air.buffer" | "air.indirect_buffer" = role {
-        let &Attributes { location, space, writable, element_bytes, bytes, members, .. } =
-            attributes;
-        let (slot, count) =
-            location.ok_or_else(|| Error::malformed("a buffer without `air.location_index`"))?;
+        let (slot, count) = location?;
         return Ok(Role::Buffer(Buffer {
             space,
             slot,

@@ -16,7 +16,10 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
     let words: Vec<&str> = name.split('.').filter(|word| !is_type(word)).collect();
     let on_floats = function.params.iter().any(|param| types.float(param.ty).is_some());
     let row = match words.as_slice() {
-        ["air", words @ ..] => air(words, on_floats),
+        ["air", words @ ..] => match super::textures::decode(types, function, words) {
+            Some(texture) => return texture,
+            None => air(words, on_floats),
+        },
         ["llvm", words @ ..] => llvm(words),
         _ => None,
     };
@@ -39,7 +42,7 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
 
 /// The feature, not translated, that an intrinsic's or attribute's name belongs to.
 pub fn refused_feature(name: &str) -> Option<&'static str> {
-    const FEATURES: [(&str, &[&str]); 8] = [
+    const FEATURES: [(&str, &[&str]); 11] = [
         ("tensor operations", &["tensor"]),
         ("ray tracing", &["intersect", "acceleration_structure"]),
         ("function tables", &["function_table", "function_pointer", "MTL_VISIBLE_FN_REF"]),
@@ -47,7 +50,10 @@ pub fn refused_feature(name: &str) -> Option<&'static str> {
         ("tessellation", &["patch"]),
         ("tile shaders", &["imageblock", "_tile"]),
         ("indirect command buffers", &["command", "pipeline_state"]),
-        ("textures", &["texture", "_depth_", "sampler"]),
+        ("vertex amplification", &["amplification"]),
+        ("stage-in attributes of a kernel", &["stage_in"]),
+        ("rasterization rate maps", &["rasterization_rate", "_to_physical", "_to_screen"]),
+        ("sparse textures", &["sparse"]),
     ];
     let mentions = |words: &[&str]| words.iter().any(|word| name.contains(word));
     FEATURES.iter().find(|(_, words)| mentions(words)).map(|&(feature, _)| feature)
@@ -88,6 +94,7 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
         ["simdgroup_async_copy_1d"] => (Intrinsic::AsyncCopy(1), "p:iippi"),
         ["simdgroup_async_copy_2d"] => (Intrinsic::AsyncCopy(2), "p:iipii2pii22i"),
         ["wait_simdgroup_events"] => (Intrinsic::WaitEvents, "v:ip"),
+        ["get_read_sampler"] => (Intrinsic::NullHandle, "p:"),
         [name] => return air_family(name, sign, on_floats),
         _ => return None,
     })
@@ -95,6 +102,9 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
 
 /// The intrinsics whose first word starts with their family's name, and the maths library.
 fn air_family(name: &str, sign: Option<Sign>, on_floats: bool) -> Option<Row> {
+    if let Some((op, shape)) = super::stages::fragment_op(name) {
+        return Some((Intrinsic::Fragment(op), shape));
+    }
     if let Some(op) = name.strip_prefix("simdgroup_matrix_8x8_") {
         return matrix(op);
     }

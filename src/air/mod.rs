@@ -4,8 +4,14 @@ mod constants;
 mod entry;
 mod fields;
 mod intrinsics;
+mod samplers;
 mod signature;
+mod stages;
+mod textures;
 
 pub use constants::*;
 pub use entry::*;
 pub use intrinsics::*;
+pub use samplers::*;
+pub use stages::*;
+pub use textures::{Numeric, TextureType};

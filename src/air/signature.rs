@@ -11,7 +11,7 @@
 //! | `k` | An integer: a scalar, or with that type's lanes |
 //! | `P`, `Q`, `O` | A struct of that type and: itself, `j`, or `c` |
 //! | `i`, `f`, `b`, `p`, `v` | A scalar integer, a scalar float, `i1`, a pointer, void |
-//! | `2` | Two integers |
+//! | `2`, `x` | Two integers, two floats |
 //! | `*` | Anything |
 //!
 //! A final `.` allows any number of further scalar integers, and `|` separates alternatives.
@@ -62,6 +62,7 @@ fn letter_fits(types: &Types, letter: u8, ty: Type, main: Type) -> bool {
         b'p' => types.space(ty).is_some(),
         b'v' => ty == Type::VOID,
         b'2' => int && types.lanes(ty) == 2,
+        b'x' => float && types.lanes(ty) == 2,
         _ => true,
     }
 }

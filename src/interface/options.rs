@@ -1,6 +1,6 @@
 //! How to translate.
 
-use super::Target;
+use super::{Port, SamplerState, Target};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +18,13 @@ pub struct Options {
     pub bindings: Bindings,
     /// Assume that any two buffers may overlap, for hosts that bind one buffer twice.
     pub alias_all_buffers: bool,
+    /// Negate Y in vertex shaders, for a host that cannot give the viewport a negative height.
+    pub flip_y: bool,
+    /// The varyings of the vertex shader that a fragment shader will follow, from its reflection.
+    /// The fragment shader takes their locations, and is refused unless it fits them.
+    pub vertex_outputs: Option<Vec<Port>>,
+    /// The state of bound samplers, by Metal index. Only pixel coordinates need to be told.
+    pub samplers: Vec<(u32, SamplerState)>,
     /// How the output is checked.
     pub validator: Validator,
     pub(crate) tuning: Tuning,
@@ -80,6 +87,8 @@ pub struct Tuning {
     pub no_reinterpret: bool,
     /// A SIMD-group width in place of Metal's 32, to test lowerings on a narrow device.
     pub simd_width: Option<u32>,
+    /// Lays a vertex shader's outputs out for transform feedback, so that a check can read them.
+    pub capture_outputs: bool,
 }
 
 impl Tuning {

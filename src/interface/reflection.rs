@@ -1,5 +1,6 @@
 //! What a host needs to know to use a translated module.
 
+use super::{Graphics, Image, Sampler};
 use crate::air::Stage;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,9 @@ pub struct Reflection {
     /// How to launch a kernel; absent for other stages.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel: Option<Kernel>,
+    /// The inputs and outputs of a vertex or fragment shader; absent for kernels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graphics: Option<Graphics>,
     /// The Vulkan features to enable, by their names in Vulkan, such as `shaderInt64`.
     pub features: Vec<String>,
     /// The device extensions to enable, beyond Vulkan 1.3.
@@ -81,6 +85,18 @@ pub enum DescriptorKind {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pointers: Vec<PointerMember>,
     },
+    /// A texture with `sample` or `read` access.
+    SampledImage(Image),
+    /// A texture with `write` or `read_write` access. The view has one level.
+    StorageImage(Image),
+    /// A `texture_buffer` with `read` access.
+    UniformTexelBuffer(Image),
+    /// A `texture_buffer` with `write` or `read_write` access.
+    StorageTexelBuffer(Image),
+    /// A colour attachment that a fragment shader reads. Its index is the input attachment's.
+    InputAttachment(Image),
+    /// A sampler.
+    Sampler(Sampler),
 }
 
 /// A pointer inside an argument buffer.
@@ -175,6 +191,8 @@ pub mod spec_id {
     pub const SCRATCH_BYTES: u32 = 4;
     /// Plus the index of a threadgroup argument.
     pub const THREADGROUP_ARGUMENTS: u32 = 16;
+    /// The samples of each pixel.
+    pub const SAMPLE_COUNT: u32 = 999;
     /// Plus [`PER_FUNCTION_CONSTANT`] times the index of a function constant.
     pub const FUNCTION_CONSTANTS: u32 = 1000;
     pub const PER_FUNCTION_CONSTANT: u32 = 10;
@@ -189,6 +207,7 @@ impl Reflection {
             descriptors: Vec::new(),
             function_constants: Vec::new(),
             kernel: (stage == Stage::Kernel).then(Kernel::default),
+            graphics: (stage != Stage::Kernel).then(Graphics::default),
             features: Vec::new(),
             extensions: Vec::new(),
         }

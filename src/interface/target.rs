@@ -19,6 +19,8 @@ pub struct Target {
     pub int64_atomics: bool,
     /// `bufferDeviceAddress`.
     pub device_addresses: bool,
+    /// How many locations varyings are spread over. Both stages need the same number.
+    pub varying_locations: u32,
 }
 
 impl Target {
@@ -32,12 +34,13 @@ impl Target {
             float_atomic_add: false,
             int64_atomics: true,
             device_addresses: true,
+            varying_locations: 28,
         }
     }
 
     /// As [`Self::desktop`], without 8- or 16-bit storage or arithmetic.
     pub fn portable() -> Self {
-        Self { narrow_types: false, int64_atomics: false, ..Self::desktop() }
+        Self { narrow_types: false, int64_atomics: false, varying_locations: 15, ..Self::desktop() }
     }
 }
 

@@ -3,7 +3,7 @@
 //! Operands are those of the call. Unless a variant says otherwise, they and the result have one
 //! type, a scalar or a vector, and a vector is handled lane by lane.
 
-use super::{AtomicOp, Effect};
+use super::{AtomicOp, Effect, FragmentOp, TextureCall};
 
 /// A function that a module declares and does not define.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,12 @@ pub enum Intrinsic {
     WaitEvents,
     /// `[]`: a built-in value of the calling thread.
     Thread(ThreadValue),
+    Texture(TextureCall),
+    /// `[]`: a null texture, or the sampler that a read is given and ignores.
+    NullHandle,
+    /// `[]`: the byte that says whether a sparse texel is resident. Only the passes make it.
+    Residency,
+    Fragment(FragmentOp),
     /// `[pointer to a function constant]`, giving `i1`.
     IsConstantDefined,
     /// `[value]`: 1 if the value is not zero, and 0 if it is zero or undefined.
@@ -68,11 +74,15 @@ impl Intrinsic {
             | Self::Unpack(_)
             | Self::Reduce(_)
             | Self::Thread(_)
+            | Self::NullHandle
+            | Self::Residency
             | Self::IsConstantDefined
             | Self::NormalizePredicate
             | Self::Identity
             | Self::Ignore => Effect::Pure,
             Self::Group(..) | Self::Matrix(MatrixOp::MultiplyAccumulate) => Effect::Reads,
+            Self::Texture(call) => call.effect(),
+            Self::Fragment(op) => op.effect(),
             _ => Effect::Writes,
         }
     }

@@ -1,0 +1,194 @@
+//! What vertex and fragment functions take and give, and the intrinsics that only they call.
+
+use super::fields::{Fields, Number};
+use crate::error::{Error, Result};
+use crate::ir::{FragmentOp, Sampling};
+use serde::{Deserialize, Serialize};
+
+/// An input or output of a graphics stage.
+#[derive(Clone, Debug)]
+pub enum Io {
+    /// A vertex attribute, with its index.
+    Attribute(Number),
+    Varying {
+        /// What the stages match it by: `user(name)`, or the member's name.
+        link: String,
+        interpolation: Interpolation,
+        /// It is an `interpolant`: a handle that the shader evaluates where it likes.
+        pulled: bool,
+    },
+    /// A colour attachment. `source` is 1 for the second source of dual-source blending.
+    Color {
+        index: Number,
+        source: Number,
+    },
+    BuiltIn(BuiltIn, Qualifiers),
+}
+
+/// A value that the pipeline gives to a stage or takes from it, named as in Metal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BuiltIn {
+    /// `[[vertex_id]]`, which includes the base vertex.
+    VertexId,
+    /// `[[instance_id]]`, which includes the base instance.
+    InstanceId,
+    /// `[[base_vertex]]`
+    BaseVertex,
+    /// `[[base_instance]]`
+    BaseInstance,
+    /// `[[position]]`
+    Position,
+    /// `[[point_size]]`
+    PointSize,
+    /// `[[clip_distance]]`
+    ClipDistance,
+    /// `[[render_target_array_index]]`
+    RenderTargetArrayIndex,
+    /// `[[viewport_array_index]]`
+    ViewportArrayIndex,
+    /// `[[front_facing]]`
+    FrontFacing,
+    /// `[[point_coord]]`
+    PointCoord,
+    /// `[[sample_id]]`
+    SampleId,
+    /// `[[sample_mask]]`
+    SampleMask,
+    /// `[[primitive_id]]`
+    PrimitiveId,
+    /// `[[barycentric_coord]]`
+    BarycentricCoord,
+    /// `[[depth(...)]]`
+    Depth,
+    /// `[[stencil]]`
+    Stencil,
+}
+
+/// How a varying is spread over a primitive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Interpolation {
+    /// Every fragment gets the first vertex's value.
+    pub flat: bool,
+    /// It is linear on the screen, and not in space.
+    pub no_perspective: bool,
+    /// Where it is evaluated.
+    pub sampling: Sampling,
+}
+
+/// The attributes that only an [`Io`] has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Qualifiers {
+    pub interpolation: Interpolation,
+    pub invariant: bool,
+    /// How a depth output relates to the depth that the rasteriser gave.
+    pub depth: Option<std::cmp::Ordering>,
+    /// The sample mask is taken after the early tests.
+    pub post_depth_coverage: bool,
+    pulled: bool,
+}
+
+/// What a graphics role says, beside the attributes that every argument may have.
+#[derive(Default)]
+pub(super) struct Details<'m> {
+    numbers: Vec<Number>,
+    link: Option<&'m str>,
+    qualifiers: Qualifiers,
+    pub ordered: bool,
+}
+
+impl<'m> Details<'m> {
+    /// Reads the numbers that directly follow a role.
+    pub fn new(role: &str, fields: &mut Fields<'m>) -> Self {
+        let numbers = std::iter::from_fn(|| fields.number().ok());
+        let numbers = numbers.take(if role == "air.render_target" { 2 } else { 0 }).collect();
+        Self { numbers, ..Self::default() }
+    }
+
+    /// Takes note of one attribute, and says whether it is known.
+    pub fn read(&mut self, word: &'m str, fields: &mut Fields<'m>) -> bool {
+        let qualifiers = &mut self.qualifiers;
+        match word {
+            "air.center" | "air.perspective" | "air.depth_qualifier" | "air.any" => {}
+            "air.flat" => qualifiers.interpolation.flat = true,
+            "air.no_perspective" => qualifiers.interpolation.no_perspective = true,
+            "air.centroid" => qualifiers.interpolation.sampling = Sampling::Centroid,
+            "air.sample" => qualifiers.interpolation.sampling = Sampling::Sample,
+            "air.interpolation_function" => qualifiers.pulled = true,
+            "air.invariant" => qualifiers.invariant = true,
+            "air.less" => qualifiers.depth = Some(std::cmp::Ordering::Less),
+            "air.greater" => qualifiers.depth = Some(std::cmp::Ordering::Greater),
+            "air.post_depth_coverage" => qualifiers.post_depth_coverage = true,
+            "air.clip_distance_array_size" => fields.skip(),
+            "air.raster_order_group" => {
+                self.ordered = true;
+                fields.skip();
+            }
+            _ if word.starts_with("user(") || word.starts_with("generated(") => {
+                self.link = Some(word);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The input or output with this role, if it is one.
+    pub fn io(&self, role: &str, slot: Option<Number>) -> Option<Result<Io>> {
+        let io = match role.strip_prefix("air.")? {
+            "vertex_input" => slot.map(Io::Attribute),
+            "vertex_output" | "fragment_input" => self.link.map(|link| Io::Varying {
+                link: link_name(link),
+                interpolation: self.qualifiers.interpolation,
+                pulled: self.qualifiers.pulled,
+            }),
+            "render_target" => self.numbers.first().map(|&index| Io::Color {
+                index,
+                source: self.numbers.get(1).copied().unwrap_or(Number::Literal(0)),
+            }),
+            "sample_mask_in" => Some(Io::BuiltIn(BuiltIn::SampleMask, self.qualifiers)),
+            name => Some(Io::BuiltIn(by_name(name)?, self.qualifiers)),
+        };
+        Some(io.ok_or_else(|| Error::malformed(format!("`{role}` without its index or name"))))
+    }
+}
+
+/// The variant of an enum that JSON spells so.
+pub fn by_name<'a, T: Deserialize<'a>>(name: &'a str) -> Option<T> {
+    T::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name)).ok()
+}
+
+/// `generated(5colorDv4_f)` is a mangled name and type. Types are compared apart, so that a
+/// mismatch can be told from a missing varying; this gives `color`.
+fn link_name(link: &str) -> String {
+    let mut rest = link.strip_prefix("generated(").unwrap_or_default();
+    let names: Vec<&str> = std::iter::from_fn(|| {
+        let (length, tail) = rest.split_at(rest.find(|next: char| !next.is_ascii_digit())?);
+        let (name, tail) = tail.split_at_checked(length.parse().ok()?)?;
+        rest = tail;
+        Some(name)
+    })
+    .collect();
+    if names.is_empty() { link.to_owned() } else { names.join(".") }
+}
+
+/// The fragment intrinsic with this name, and its signature.
+pub(super) fn fragment_op(name: &str) -> Option<(FragmentOp, &'static str)> {
+    use FragmentOp::*;
+    // Whether an interpolant is in perspective is part of its argument's description too.
+    Some(match name.trim_end_matches("_perspective").trim_end_matches("_no") {
+        "dfdx" => (DerivativeX, "F:F"),
+        "dfdy" => (DerivativeY, "F:F"),
+        "fwidth" => (Width, "F:F"),
+        "discard_fragment" => (Discard, "v:"),
+        "simd_is_helper_thread" | "quad_is_helper_thread" => (IsHelper, "b:"),
+        "interpolate_center" => (Interpolate(Sampling::Center), "F:p"),
+        "interpolate_centroid" => (Interpolate(Sampling::Centroid), "F:p"),
+        "interpolate_sample" => (Interpolate(Sampling::Sample), "F:pi"),
+        "interpolate_offset" => (InterpolateAtOffset, "F:px"),
+        "get_num_samples" => (SampleCount, "i:."),
+        "get_sample_position" => (SamplePosition, "x:i."),
+        _ => return None,
+    })
+}

@@ -1,0 +1,294 @@
+//! Texture types, and the names and operands of texture intrinsics in every version of AIR.
+
+use crate::error::{Error, Result};
+use crate::ir::{
+    AtomicOp, Dimension, Function, Intrinsic, Sign, TextureCall, TextureOp, TextureOperand,
+    TextureShape, Type, TypeData, Types,
+};
+use serde::{Deserialize, Serialize};
+
+/// The kind of number in a texel, attribute, varying or colour target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Numeric {
+    /// Floats, or the normalised integers that read as floats.
+    Float,
+    /// Signed integers.
+    Sint,
+    /// Unsigned integers.
+    Uint,
+}
+
+impl Numeric {
+    /// The kind of a scalar or vector type that Metal spells so.
+    pub(crate) fn of(type_name: &str) -> Option<Self> {
+        let name = type_name.trim_start_matches("packed_").trim_end_matches(['2', '3', '4']);
+        match name {
+            "float" | "half" | "bfloat" => Some(Self::Float),
+            "int" | "short" | "char" => Some(Self::Sint),
+            "uint" | "ushort" | "uchar" | "bool" => Some(Self::Uint),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureType {
+    pub shape: TextureShape,
+    pub texel: Numeric,
+    /// Its access is `write` or `read_write`.
+    pub writable: bool,
+}
+
+impl TextureType {
+    /// Reads a name such as `texture2d<half, sample>` or `array<depthcube<float, read>, 4>`.
+    pub fn parse(type_name: &str, writable: bool) -> Result<Self> {
+        let mut words = type_name
+            .split(['<', '>', ',', ' '])
+            .map(|word| word.trim_start_matches("metal::"))
+            .skip_while(|&word| matches!(word, "array" | "const"));
+        let shape = words.next().and_then(shape);
+        match shape.zip(words.next().and_then(Numeric::of)) {
+            Some((shape, texel)) => Ok(Self { shape, texel, writable }),
+            None => Err(Error::unsupported(format!("textures of type `{type_name}`"))),
+        }
+    }
+}
+
+/// The shape that Metal spells `depth2d_array` and AIR `depth_2d_array`.
+fn shape(name: &str) -> Option<TextureShape> {
+    let depth = name.starts_with("depth");
+    let name = name.strip_prefix(if depth { "depth" } else { "texture" })?.trim_start_matches('_');
+    let arrayed = name.ends_with("_array");
+    let name = name.strip_suffix("_array").unwrap_or(name);
+    let dimension = match name {
+        "2d" | "2d_ms" => Dimension::D2,
+        "cube" => Dimension::Cube,
+        "1d" if !depth => Dimension::D1,
+        "3d" if !depth && !arrayed => Dimension::D3,
+        "buffer" | "buffer_1d" if !depth && !arrayed => Dimension::Buffer,
+        _ => return None,
+    };
+    Some(TextureShape { dimension, arrayed, multisampled: name == "2d_ms", depth })
+}
+
+/// The texture intrinsic whose name has these words after `air`, types apart, if there is one.
+pub fn decode(types: &Types, function: &Function, words: &[&str]) -> Option<Result<Intrinsic>> {
+    let (name, suffixes) = words.split_first()?;
+    let gradients = name.ends_with("_grad");
+    let name = name.strip_suffix("_grad").unwrap_or(name);
+    let start = name.rfind("_texture_").or_else(|| name.rfind("_depth_"))?;
+    let (verb, shape) = (&name[..start], shape(&name[start + 1..])?);
+    let sign = if suffixes.contains(&"s") { Sign::Signed } else { Sign::Unsigned };
+    let known = |word: &&str| matches!(*word, "s" | "u" | "rte") || word.ends_with("_coherent");
+    let intrinsic = if verb == "get_null" {
+        (function.params.is_empty() && types.space(function.result).is_some())
+            .then_some(Intrinsic::NullHandle)
+    } else {
+        let call = TextureCall { op: operation(verb, sign)?, shape, sign, operands: 0 };
+        let mut form = Form { types, function, call };
+        let fits =
+            form.operands(verb.ends_with("_compare"), gradients).and_then(|()| form.result());
+        fits.map(|()| Intrinsic::Texture(form.call))
+    };
+    let unknown = || Error::unsupported(format!("unknown form of intrinsic `{}`", function.name));
+    Some(intrinsic.filter(|_| suffixes.iter().all(known)).ok_or_else(unknown))
+}
+
+fn operation(verb: &str, sign: Sign) -> Option<TextureOp> {
+    use TextureOp::*;
+    if let Some(op) = verb.strip_prefix("atomic_") {
+        let op = op.trim_start_matches("fetch_").trim_end_matches("_explicit");
+        return Some(Atomic(match (op, sign) {
+            ("exchange", _) => AtomicOp::Exchange,
+            ("compare_exchange_weak", _) => AtomicOp::CompareExchange,
+            ("min", Sign::Unsigned) => AtomicOp::UMin,
+            ("max", Sign::Unsigned) => AtomicOp::UMax,
+            ("load" | "store" | "add" | "sub" | "and" | "or" | "xor" | "min" | "max", _) => {
+                AtomicOp::from_keyword(op)?
+            }
+            _ => return None,
+        }));
+    }
+    Some(match verb {
+        "sample" | "sample_compare" => Sample,
+        "gather" | "gather_compare" => Gather,
+        "read" => Read,
+        "write" => Write,
+        "get_width" => Size(0),
+        "get_height" => Size(1),
+        "get_depth" => Size(2),
+        "get_array_size" => Layers,
+        "get_num_mip_levels" => Levels,
+        "get_num_samples" => Samples,
+        "calculate_clamped_lod" => Lod { clamped: true },
+        "calculate_unclamped_lod" => Lod { clamped: false },
+        "is_null" => IsNull,
+        "fence" => Fence,
+        _ => return None,
+    })
+}
+
+/// What a type must be. Numbers have this many lanes, of at most 32 bits.
+#[derive(Clone, Copy)]
+enum Want {
+    Pointer,
+    Flag,
+    Ints(u32),
+    Floats(u32),
+    Numbers(u32),
+}
+
+/// Matches a declaration's parameters, in order, to the operands that its operation may have.
+struct Form<'m> {
+    types: &'m Types,
+    function: &'m Function,
+    call: TextureCall,
+}
+
+impl Form<'_> {
+    fn is(&self, ty: Type, want: Want) -> bool {
+        let types = self.types;
+        let sized = |lanes| {
+            types.lanes(ty) == lanes
+                && types.is_vector(ty) == (lanes > 1)
+                && matches!(types.bits(ty), 8 | 16 | 32)
+        };
+        match want {
+            Want::Pointer => types.space(ty).is_some(),
+            Want::Flag => ty == Type::BOOL,
+            Want::Ints(lanes) => types.is_int(ty) && sized(lanes),
+            Want::Floats(lanes) => types.float(ty).is_some() && sized(lanes),
+            Want::Numbers(lanes) => sized(lanes),
+        }
+    }
+
+    fn rest(&self) -> impl Iterator<Item = Type> + '_ {
+        let taken = self.call.operands.count_ones() as usize;
+        self.function.params[taken..].iter().map(|param| param.ty)
+    }
+
+    /// Takes the next parameter as `operand`, if it fits.
+    fn take(&mut self, operand: TextureOperand, want: Want) -> bool {
+        let fits = self.rest().next().is_some_and(|ty| self.is(ty, want));
+        self.call.operands |= u32::from(fits) << operand as u32;
+        fits
+    }
+
+    /// Requires `operand` if `needed`.
+    fn need(&mut self, needed: bool, operand: TextureOperand, want: Want) -> Option<()> {
+        (!needed || self.take(operand, want)).then_some(())
+    }
+
+    fn operands(&mut self, compares: bool, gradients: bool) -> Option<()> {
+        use TextureOperand::*;
+        let TextureCall { op, shape, .. } = self.call;
+        let filterable = !shape.multisampled && shape.dimension != Dimension::Buffer;
+        let possible = match op {
+            TextureOp::Sample => filterable,
+            TextureOp::Lod { .. } => shape.has_levels(),
+            TextureOp::Gather => filterable && shape.axes() == 2,
+            TextureOp::Write | TextureOp::Atomic(_) => !shape.multisampled && !shape.depth,
+            TextureOp::Size(axis) => u32::from(axis) < shape.axes(),
+            TextureOp::Layers => shape.arrayed,
+            TextureOp::Samples => shape.multisampled,
+            _ => true,
+        };
+        let modifiers = (!compares || shape.depth) && (!gradients || op == TextureOp::Sample);
+        (possible && modifiers && self.take(Texture, Want::Pointer)).then_some(())?;
+        match op {
+            TextureOp::Sample | TextureOp::Gather | TextureOp::Lod { .. } => {
+                self.filtered(compares, gradients)?;
+            }
+            TextureOp::Read | TextureOp::Write | TextureOp::Atomic(_) => self.addressed()?,
+            TextureOp::Size(_) if shape.has_levels() => _ = self.take(Level, Want::Ints(1)),
+            _ => {}
+        }
+        self.rest().all(|ty| self.is(ty, Want::Ints(1))).then_some(())
+    }
+
+    /// The operands of an operation that goes through a sampler.
+    fn filtered(&mut self, compares: bool, gradients: bool) -> Option<()> {
+        use TextureOperand::*;
+        let TextureCall { op, shape, .. } = self.call;
+        let coordinate = Want::Floats(shape.axes() + u32::from(shape.is_cube()));
+        self.need(true, Sampler, Want::Pointer)?;
+        self.take(DepthFormat, Want::Ints(1));
+        self.need(true, Coordinate, coordinate)?;
+        if let TextureOp::Lod { .. } = op {
+            return Some(());
+        }
+        self.need(shape.arrayed, Layer, Want::Ints(1))?;
+        self.need(compares, Reference, Want::Floats(1))?;
+        if gradients {
+            self.need(true, GradientX, coordinate)?;
+            self.need(true, GradientY, coordinate)?;
+            self.take(GradientMinLevel, Want::Floats(1));
+        }
+        self.need(!shape.is_cube(), HasOffset, Want::Flag)?;
+        self.need(!shape.is_cube(), Offset, Want::Ints(shape.axes()))?;
+        if op == TextureOp::Sample && !gradients {
+            self.need(true, IsExplicit, Want::Flag)?;
+            self.need(true, Level, Want::Floats(1))?;
+            self.take(MinLevel, Want::Floats(1));
+        }
+        self.need(op == TextureOp::Gather && !shape.depth, Component, Want::Ints(1))
+    }
+
+    /// The operands of an operation on one texel.
+    fn addressed(&mut self) -> Option<()> {
+        use TextureOperand::*;
+        let TextureCall { op, shape, .. } = self.call;
+        if op == TextureOp::Read {
+            self.take(Sampler, Want::Pointer);
+        }
+        self.need(shape.depth, DepthFormat, Want::Ints(1))?;
+        self.need(true, Coordinate, Want::Ints(shape.axes()))?;
+        self.need(shape.is_cube(), Face, Want::Ints(1))?;
+        self.need(shape.arrayed, Layer, Want::Ints(1))?;
+        self.need(shape.multisampled, Sample, Want::Ints(1))?;
+        match op {
+            // A row's offset is a scalar, so only the level and access after it give it away.
+            TextureOp::Read if shape.axes() > 1 || self.rest().count() == 3 => {
+                self.take(Offset, Want::Ints(shape.axes()));
+            }
+            TextureOp::Write => self.need(true, Texel, Want::Numbers(4))?,
+            TextureOp::Atomic(op) => {
+                self.need(op == AtomicOp::CompareExchange, Expected, Want::Pointer)?;
+                return self.need(op != AtomicOp::Load, Texel, Want::Ints(4));
+            }
+            _ => {}
+        }
+        if shape.has_levels() {
+            self.take(Level, Want::Ints(1));
+        }
+        Some(())
+    }
+
+    fn result(&self) -> Option<()> {
+        let (TextureCall { op, shape, .. }, mut ty) = (self.call, self.function.result);
+        if let TypeData::Struct { fields, .. } = &self.types[ty]
+            && let (&[texel, Type::I8], TextureOp::Sample | TextureOp::Gather | TextureOp::Read) =
+                (&fields[..], op)
+        {
+            ty = texel;
+        }
+        match op {
+            TextureOp::Sample | TextureOp::Read if shape.depth => self.is(ty, Want::Floats(1)),
+            TextureOp::Sample | TextureOp::Read | TextureOp::Gather => {
+                self.is(ty, Want::Numbers(4))
+            }
+            TextureOp::Write | TextureOp::Fence | TextureOp::Atomic(AtomicOp::Store) => {
+                ty == Type::VOID
+            }
+            TextureOp::Atomic(op) => {
+                self.is(ty, Want::Ints(4)) || op == AtomicOp::CompareExchange && ty == Type::BOOL
+            }
+            TextureOp::Lod { .. } => self.is(ty, Want::Floats(1)),
+            TextureOp::IsNull => ty == Type::BOOL,
+            _ => self.is(ty, Want::Ints(1)),
+        }
+        .then_some(())
+    }
+}

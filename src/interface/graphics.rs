@@ -1,0 +1,131 @@
+//! The part of reflection that describes images and the graphics stages, and how stages link.
+
+use super::Reflection;
+use crate::air::Stage;
+use crate::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+pub use crate::air::{
+    Address, Border, BuiltIn, Compare, Filter, Interpolation, Numeric, Reduction, SamplerState,
+};
+pub use crate::ir::{Dimension, Sampling, TextureShape};
+
+/// The view that an image descriptor takes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Image {
+    /// The view's type, which is the texture's type in Metal.
+    #[serde(flatten)]
+    pub shape: TextureShape,
+    /// The kind of format. Any format of that kind will do, unless `atomic` is set.
+    pub texel: Numeric,
+    /// Atomics reach it, so its format must be `R32_UINT` or `R32_SINT`.
+    pub atomic: bool,
+    /// It is an array of any length, which the handles in argument buffers index.
+    pub heap: bool,
+}
+
+/// What a sampler descriptor takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// The sampler to create, if the shader or the options decide it. Its coordinates are always
+    /// normalised: the module converts pixel coordinates itself.
+    pub state: Option<SamplerState>,
+    /// The module compares through it.
+    pub compares: bool,
+    /// The module samples integer textures through it, so its border colour is an integer.
+    pub integer: bool,
+    /// It is an array of any length, which the handles in argument buffers index.
+    pub heap: bool,
+}
+
+/// The inputs and outputs of a vertex or fragment shader.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Graphics {
+    /// A vertex shader's attributes. The location of each is its index in Metal.
+    pub attributes: Vec<Port>,
+    /// What a vertex shader gives, or a fragment shader takes.
+    pub varyings: Vec<Port>,
+    /// A fragment shader's colour outputs. The location of each is its attachment.
+    pub targets: Vec<Port>,
+    /// The built-in values that it takes.
+    pub inputs: Vec<BuiltIn>,
+    /// The built-in values that it gives. A vertex shader without a position is drawn with
+    /// `rasterizerDiscardEnable`.
+    pub outputs: Vec<BuiltIn>,
+    /// The depth and stencil tests come before the fragment shader.
+    pub early_fragment_tests: bool,
+    /// The vertex shader negates Y itself, so the viewport must not.
+    pub flips_y: bool,
+    /// The specialization constant that takes the samples of each pixel, if the shader asks.
+    pub sample_count_id: Option<u32>,
+}
+
+/// An attribute, varying or colour output. Its variable has 32-bit components.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Port {
+    /// Its name. A varying's is what it links by: `user(name)`, or else the member's name.
+    pub name: String,
+    /// Its type in Metal.
+    pub type_name: String,
+    /// Its location.
+    pub location: u32,
+    /// The kind of its components.
+    pub numeric: Numeric,
+    /// From 1 to 4.
+    pub components: u32,
+    /// Present on the inputs of a fragment shader.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interpolation: Option<Interpolation>,
+    /// It is the second source of dual-source blending.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub second_source: bool,
+}
+
+impl Port {
+    /// The output of a vertex shader that feeds a fragment input of this name and type.
+    pub(crate) fn feeding<'a>(outputs: &'a [Self], name: &str, ty: &str) -> Result<&'a Self> {
+        match outputs.iter().find(|output| output.name == name) {
+            Some(output) if output.type_name == ty => Ok(output),
+            Some(output) => Err(Error::usage(format!(
+                "varying `{name}` is {} in the vertex shader and {ty} in the fragment shader",
+                output.type_name
+            ))),
+            None => Err(Error::usage(format!(
+                "the fragment shader takes varying `{name}` ({ty}), which the vertex shader does \
+                 not give"
+            ))),
+        }
+    }
+}
+
+impl Reflection {
+    /// The graphics part, if this describes a shader of that stage.
+    pub(crate) fn graphics_of(&self, stage: Stage) -> Result<&Graphics> {
+        self.graphics.as_ref().filter(|_| self.stage == stage).ok_or_else(|| {
+            let (entry, found, wanted) = (&self.entry, self.stage.name(), stage.name());
+            Error::usage(format!("`{entry}` is a {found} function, not a {wanted} function"))
+        })
+    }
+
+    /// Checks that this vertex shader gives each varying of `fragment`, with its type and at its
+    /// location. Where only locations differ, translating the fragment shader with
+    /// [`Options::vertex_outputs`](super::Options::vertex_outputs) makes the two fit.
+    pub fn check_link(&self, fragment: &Self) -> Result<()> {
+        let outputs = &self.graphics_of(Stage::Vertex)?.varyings;
+        for input in &fragment.graphics_of(Stage::Fragment)?.varyings {
+            let output = Port::feeding(outputs, &input.name, &input.type_name)?;
+            if output.location != input.location {
+                return Err(Error::usage(format!(
+                    "varying `{}` is at location {} in the vertex shader and {} in the fragment \
+                     shader: translate the fragment shader with the vertex shader's outputs",
+                    input.name, output.location, input.location
+                )));
+            }
+        }
+        Ok(())
+    }
+}

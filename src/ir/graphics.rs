@@ -1,0 +1,181 @@
+//! The intrinsics of textures and of the fragment stage.
+
+use super::{AtomicOp, Effect, Sign};
+use serde::{Deserialize, Serialize};
+
+/// How a texture's texels are laid out in space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Dimension {
+    /// A row.
+    #[serde(rename = "1d")]
+    D1,
+    /// A picture.
+    #[serde(rename = "2d")]
+    D2,
+    /// A volume.
+    #[serde(rename = "3d")]
+    D3,
+    /// Six square faces.
+    Cube,
+    /// A row that lives in a buffer.
+    Buffer,
+}
+
+/// A texture's type in Metal, apart from its texel and access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TextureShape {
+    /// Its dimension.
+    pub dimension: Dimension,
+    /// Whether it has layers.
+    pub arrayed: bool,
+    /// Whether each texel has several samples.
+    pub multisampled: bool,
+    /// Whether it holds depths.
+    pub depth: bool,
+}
+
+impl TextureShape {
+    /// The shape without layers, samples or depths.
+    pub const fn plain(dimension: Dimension) -> Self {
+        Self { dimension, arrayed: false, multisampled: false, depth: false }
+    }
+
+    /// How many integers name a texel within one layer or face.
+    pub fn axes(self) -> u32 {
+        match self.dimension {
+            Dimension::D1 | Dimension::Buffer => 1,
+            Dimension::D2 | Dimension::Cube => 2,
+            Dimension::D3 => 3,
+        }
+    }
+
+    pub(crate) fn is_cube(self) -> bool {
+        self.dimension == Dimension::Cube
+    }
+
+    /// Whether it can have more than one mip level.
+    pub(crate) fn has_levels(self) -> bool {
+        self.axes() > 1 && !self.multisampled
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureOp {
+    /// Compares if it has a [`TextureOperand::Reference`], as a gather does.
+    Sample,
+    Gather,
+    Read,
+    Write,
+    /// On the first lane of a texel. A compare-exchange gives the texel found, or `i1` for success.
+    Atomic(AtomicOp),
+    /// Width, height or depth.
+    Size(u8),
+    Layers,
+    Levels,
+    Samples,
+    /// The level that sampling would use.
+    Lod {
+        clamped: bool,
+    },
+    IsNull,
+    /// Orders the thread's writes before its reads.
+    Fence,
+}
+
+/// What an operand of a [`TextureCall`] means. Those that a call has come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextureOperand {
+    Texture,
+    Sampler,
+    /// The format of a depth texture, which changes nothing.
+    DepthFormat,
+    Coordinate,
+    Face,
+    Layer,
+    Sample,
+    Reference,
+    GradientX,
+    GradientY,
+    /// [`Self::MinLevel`], where it follows gradients.
+    GradientMinLevel,
+    HasOffset,
+    Offset,
+    /// A pointer to the expected texel, which receives the one found; after expansion, the texel.
+    Expected,
+    Texel,
+    /// Whether a sample's [`Self::Level`] is the level, and not a bias.
+    IsExplicit,
+    Level,
+    MinLevel,
+    Component,
+}
+
+/// A call on a texture. Its result may be paired with a residency byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureCall {
+    pub op: TextureOp,
+    pub shape: TextureShape,
+    /// How integer texels are read.
+    pub sign: Sign,
+    /// A bit for each [`TextureOperand`] that the call has. Any further operands are hints.
+    pub operands: u32,
+}
+
+impl TextureCall {
+    /// Where an operand stands, if the call has it.
+    pub fn position(self, operand: TextureOperand) -> Option<usize> {
+        let bit = 1 << operand as u32;
+        (self.operands & bit != 0).then(|| (self.operands & (bit - 1)).count_ones() as usize)
+    }
+
+    pub fn effect(self) -> Effect {
+        match self.op {
+            TextureOp::Write | TextureOp::Atomic(_) | TextureOp::Fence => Effect::Writes,
+            _ => Effect::Reads,
+        }
+    }
+}
+
+/// Where in a pixel a varying is evaluated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Sampling {
+    /// At its centre.
+    #[default]
+    Center,
+    /// Within the part that the primitive covers.
+    Centroid,
+    /// At each sample, which runs the shader once for each.
+    Sample,
+}
+
+/// A function that only a fragment shader may call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FragmentOp {
+    /// `[float]`
+    DerivativeX,
+    DerivativeY,
+    Width,
+    /// `[]`: the thread goes on as a helper, without effects.
+    Discard,
+    /// `[]`, giving `i1`.
+    IsHelper,
+    /// `[interpolant, (sample)]`
+    Interpolate(Sampling),
+    /// `[interpolant, offset from the pixel's top left corner]`
+    InterpolateAtOffset,
+    /// `[]`: the samples of each pixel.
+    SampleCount,
+    /// `[sample]`: its place in the pixel.
+    SamplePosition,
+}
+
+impl FragmentOp {
+    pub fn effect(self) -> Effect {
+        if self == Self::Discard { Effect::Writes } else { Effect::Reads }
+    }
+}
