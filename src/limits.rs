@@ -13,3 +13,5 @@ pub const VALUE_SCALARS: u64 = 1 << 14;
 pub const OBJECT_BYTES: u64 = 16 << 20;
 /// Instructions and blocks of the entry point, at any time after inlining.
 pub const INSTRUCTIONS: usize = 4_000_000;
+/// Selections and loops inside one another in the output, as SPIR-V allows.
+pub const CONTROL_NESTING: usize = 1023;

@@ -4,6 +4,7 @@ mod expr;
 pub mod maths;
 pub mod numbers;
 pub mod ssa;
+pub mod structurize;
 
 use crate::air::EntryPoint;
 use crate::interface::{Options, Reflection};

@@ -1,0 +1,66 @@
+//! Turns any control-flow graph into the nested constructs that SPIR-V requires.
+//!
+//! No block is copied, so the threads that reach a barrier or a group operation reach the same one.
+//! Threads that part meet again at the first block that they all lead to, and after each loop.
+//!
+//! [`tidy`] and [`reducible`] leave a graph of natural loops with one end, [`shape`] measures it,
+//! and [`nest`] lays it out again. Values cross the new edges in variables, which SSA construction
+//! then removes.
+
+mod nest;
+mod reducible;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod tidy;
+
+pub use reducible::make_reducible;
+
+use super::{Program, ssa};
+use crate::error::Result;
+use crate::interface::Topic;
+use crate::ir::{Block, Body, Merge, Module, check_growth};
+use std::fmt::Write;
+
+/// Sets the `merge` of every header, and the order of the blocks.
+pub fn run(program: &mut Program<'_>) -> Result<()> {
+    program.order = structurize(&mut program.module, &mut program.body)?;
+    program.options.debug.report(Topic::Cfg, || outline(&program.body, &program.order));
+    Ok(())
+}
+
+fn structurize(module: &mut Module, body: &mut Body) -> Result<Vec<Block>> {
+    ssa::promote(module, body);
+    let end = tidy::single_end(body);
+    make_reducible(module, body);
+    tidy::plain_terminators(module, body);
+    let order = nest::lay_out(module, body, end)?;
+    check_growth(body)?;
+    Ok(order)
+}
+
+/// One line a block, indented by the constructs around it.
+fn outline(body: &Body, order: &[Block]) -> String {
+    let (mut text, mut merges) = (String::from("control flow:\n"), Vec::new());
+    for &block in order {
+        merges.pop_if(|merge| *merge == block);
+        let data = &body[block];
+        let indent = 2 * merges.len() + 2;
+        let _ = write!(text, "{:indent$}{block}: {} instructions", "", data.insts.len());
+        match data.merge {
+            Some(Merge::Selection(merge)) => {
+                let _ = write!(text, ", selection until {merge}");
+                merges.push(merge);
+            }
+            Some(Merge::Loop { merge, continue_target, .. }) => {
+                let _ = write!(text, ", loop until {merge}, continued at {continue_target}");
+                merges.push(merge);
+            }
+            None => {}
+        }
+        let targets: Vec<_> = data.terminator.successors().map(|to| to.to_string()).collect();
+        let targets = if targets.is_empty() { "end".to_owned() } else { targets.join(" ") };
+        let _ = writeln!(text, " -> {targets}");
+    }
+    text
+}

@@ -1,0 +1,78 @@
+//! What the layout needs to know about each block of a reducible graph.
+
+use crate::ir::{Block, Body, Cfg, Dominators, Effect, Exit, Inst, Loop, Loops, Op};
+use cranelift_entity::SecondaryMap;
+
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    /// How many loops the block is laid out in, apart from one that it heads.
+    pub depth: usize,
+    pub heads_loop: bool,
+    /// How many blocks lead to it by an edge that is no back edge.
+    pub sources: usize,
+    /// How many blocks it dominates; 0 for an exit that is laid out in its loop.
+    pub weight: usize,
+}
+
+pub fn measure(body: &Body, cfg: &Cfg, end: Block) -> SecondaryMap<Block, Shape> {
+    let dominators = Dominators::new(cfg);
+    let loops = Loops::new(cfg, &dominators);
+    let mut shapes = SecondaryMap::<Block, Shape>::with_capacity(body.blocks.len());
+    let mut exits = SecondaryMap::<Loop, Vec<Block>>::new();
+    for &block in &cfg.order {
+        let heads_loop = loops.is_header(block);
+        let depth = loops.depth(block) as usize - usize::from(heads_loop);
+        let mut sources = 0;
+        for edges in cfg.incoming(block).chunk_by(|a, b| a.from == b.from) {
+            let from = edges[0].from;
+            sources += usize::from(cfg.rank(from) < cfg.rank(block));
+            if let Some(left) = loops.innermost(from)
+                && loops.depth(from) as usize > depth
+                && loops.all[left].header != block
+                && block != end
+                && exits[left].last() != Some(&block)
+            {
+                exits[left].push(block);
+            }
+        }
+        let weight = dominators.subtree(block).len();
+        shapes[block] = Shape { depth, heads_loop, sources, weight };
+    }
+    for (left, exits) in exits.iter() {
+        for block in inner_exits(body, &shapes, exits, end) {
+            shapes[block].depth = loops.all[left].depth as usize;
+            shapes[block].weight = 0;
+        }
+    }
+    shapes
+}
+
+/// The exits of a loop to lay out inside it, as in `if (c) { x = 1; break; }`, so that no selector
+/// has to choose among them afterwards. What involves other threads waits for them outside.
+fn inner_exits(
+    body: &Body,
+    shapes: &SecondaryMap<Block, Shape>,
+    exits: &[Block],
+    end: Block,
+) -> Vec<Block> {
+    let alone =
+        |&inst: &Inst| !matches!(body[inst].op, Op::Native(op) if op.effect != Effect::Pure);
+    let movable = exits.iter().copied().filter(|&block| {
+        shapes[block].sources == 1
+            && !shapes[block].heads_loop
+            && body[block].terminator.exit == Exit::Jump
+            && body[block].insts.iter().all(alone)
+    });
+    let (mut inner, breaks): (Vec<_>, Vec<_>) =
+        movable.partition(|&block| body[block].terminator.edges[0].to == end);
+    match exits.len() - inner.len() {
+        // One exit can follow the loop for nothing: the longest.
+        0 => {
+            inner.sort_by_key(|&block| body[block].insts.len());
+            inner.pop();
+        }
+        1 => {}
+        _ => inner.extend(breaks),
+    }
+    inner
+}
