@@ -15,3 +15,7 @@ pub const OBJECT_BYTES: u64 = 16 << 20;
 pub const INSTRUCTIONS: usize = 4_000_000;
 /// Selections and loops inside one another in the output, as SPIR-V allows.
 pub const CONTROL_NESTING: usize = 1023;
+/// Values that bitcode's abbreviations and references may expand to, for each of its bytes.
+pub const BITCODE_GROWTH: u64 = 64;
+/// The same, for a whole module.
+pub const BITCODE_VALUES: u64 = 1 << 26;

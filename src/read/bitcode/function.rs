@@ -1,0 +1,418 @@
+//! Reads the block of one function's body.
+
+use super::Reader;
+use super::codes::{self, block, inst};
+use super::origins::Origins;
+use super::stream::{Fields, Item, Record, Scope, expected};
+use crate::air::strip_casts;
+use crate::error::{Error, Result};
+use crate::ir::{
+    AtomicOp, Block, Body, CastOp, ConstData, Edge, Flags, FunctionId, Op, Space, Terminator, Type,
+    TypeData, Value, Values,
+};
+use crate::read::Detail;
+use crate::read::assemble::{Assembler, alignment, intern_type, is_debug_intrinsic};
+use hashbrown::HashMap;
+
+struct Function<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    out: Assembler,
+    /// Stand-ins for values that are used before they are defined, by index.
+    forwards: HashMap<u32, Value>,
+    /// How many instructions have been read.
+    count: u64,
+    /// For each finished block, the number of the instruction that ends it.
+    ends: Vec<u64>,
+    is_in_block: bool,
+    origins: Option<Origins>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn body(
+        &mut self,
+        id: FunctionId,
+        scope: Scope<'a>,
+        detail: Detail,
+    ) -> Result<Body> {
+        let (values, metadata) = (self.values.len(), self.metadata.len());
+        let out = Assembler::new(&self.module.functions[id].params);
+        let mut origins = (detail == Detail::Full).then(Origins::default);
+        for param in out.params() {
+            if let Some(origins) = &mut origins {
+                origins.value(Some(self.values.len()), None);
+            }
+            self.values.push(param);
+        }
+        let (forwards, count, ends, is_in_block) = Default::default();
+        let body =
+            Function { reader: self, out, forwards, count, ends, is_in_block, origins }.read(scope);
+        self.values.truncate(values);
+        self.metadata.truncate(metadata);
+        body
+    }
+}
+
+impl<'a> Function<'_, 'a> {
+    fn read(mut self, mut scope: Scope<'a>) -> Result<Body> {
+        let mut record = Record::default();
+        let (mut declared, mut metadata, mut loops) = (0, Vec::new(), Vec::new());
+        while let Some(item) = self.reader.stream.next(&mut scope, &mut record)? {
+            let Reader { stream, values, metadata: table, .. } = &mut *self.reader;
+            match (item, &mut self.origins) {
+                (Item::Block(inner), origins) => match (inner.id, origins) {
+                    (block::CONSTANTS, _) => values.read_constants(stream, inner)?,
+                    (block::METADATA, _) => metadata.push(inner),
+                    (block::SYMBOLS, Some(origins)) => origins.read_names(stream, inner)?,
+                    (block::ATTACHMENTS, _) => stream.records(inner, |_, record| {
+                        // An instruction's number, then pairs of a kind and a tuple.
+                        if let (&[number], pairs) = record.values.split_at(record.values.len() % 2)
+                            && let Some(pair) =
+                                pairs.chunks(2).find(|pair| Some(pair[0]) == table.loop_kind)
+                        {
+                            loops.push((number, pair[1]));
+                        }
+                        Ok(())
+                    })?,
+                    _ => {}
+                },
+                (Item::Record, origins) => match (record.code, origins) {
+                    (inst::DECLARE_BLOCKS, _) => declared = record.values.first().map_or(0, |&n| n),
+                    (inst::DEBUG_LOC | inst::DEBUG_LOC_AGAIN, Some(origins)) => {
+                        origins.position(&record.values);
+                    }
+                    (inst::DEBUG_LOC | inst::DEBUG_LOC_AGAIN | inst::OPERAND_BUNDLE, _)
+                    | (inst::FIRST_DEBUG_RECORD..=inst::LAST_DEBUG_RECORD, _) => {}
+                    _ => self.instruction(&record).map_err(|error| error.at(record.loc))?,
+                },
+            }
+        }
+        if self.is_in_block || self.ends.len() as u64 != declared {
+            let message = format!("{declared} whole blocks, not {}", self.ends.len());
+            return Err(expected(message).at(record.loc));
+        }
+        let mut body = self.out.finish().map_err(|error| error.at(scope.loc))?;
+        let Reader { stream, module, metadata: table, .. } = self.reader;
+        if !loops.is_empty() || self.origins.is_some() {
+            metadata.into_iter().try_for_each(|inner| table.read(stream, inner))?;
+        }
+        for (number, tuple) in loops {
+            if let Ok(index) = self.ends.binary_search(&number) {
+                body[Block::from_u32(index as u32)].terminator.hint =
+                    table.loop_hint(stream, tuple)?;
+            }
+        }
+        self.origins.map_or(Ok(()), |origins| origins.copy_to(module, stream, table))?;
+        Ok(body)
+    }
+
+    fn instruction(&mut self, record: &Record<'_>) -> Result<()> {
+        self.out.loc = record.loc;
+        if !std::mem::replace(&mut self.is_in_block, true) {
+            let index = self.ends.len() as u32;
+            self.out.start(Block::from_u32(index));
+            if let Some(origins) = &mut self.origins {
+                origins.block(index);
+            }
+        }
+        let (fields, mut defined) = (&mut Fields(&record.values), None);
+        if let Some(terminator) = self.terminator(record.code, fields)? {
+            self.out.end(terminator);
+            self.ends.push(self.count);
+            self.is_in_block = false;
+        } else if let Some(value) = self.operation(record.code, fields)?
+            && self.type_of(value) != Type::VOID
+        {
+            let index = *defined.insert(self.reader.values.len());
+            if !self.forwards.is_empty()
+                && let Some(forward) = self.forwards.remove(&(index as u32))
+            {
+                self.out.define(&self.reader.module, forward, value)?;
+            }
+            self.reader.values.push(value);
+        }
+        if let Some(origins) = &mut self.origins {
+            origins.value(defined, Some(record.loc));
+        }
+        self.count += 1;
+        Ok(())
+    }
+
+    fn terminator(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Option<Terminator>> {
+        Ok(Some(match code {
+            inst::UNREACHABLE => Terminator::default(),
+            inst::RETURN if fields.0.is_empty() => Terminator::ret(None),
+            inst::RETURN => Terminator::ret(Some(self.typed(fields)?)),
+            inst::BRANCH if fields.0.len() == 1 => Terminator::jump(label(fields)?),
+            inst::BRANCH => {
+                let (yes, no) = (label(fields)?, label(fields)?);
+                Terminator::branch(self.operand(fields, Type::BOOL)?, yes, no)
+            }
+            inst::SWITCH => {
+                let ty = self.ty(fields)?;
+                let (value, default) = (self.operand(fields, ty)?, label(fields)?);
+                let mut cases = Vec::new();
+                while let Some(case) = fields.optional() {
+                    let case = self.reader.decoder().constant(case)?;
+                    let consts = &self.reader.module.consts;
+                    let bits = consts.bits(case).filter(|_| consts.ty(case) == ty);
+                    let bits = bits.ok_or_else(|| expected("cases of the type switched on"))?;
+                    cases.push((bits, Edge::from(label(fields)?)));
+                }
+                Terminator::switch(value, default.into(), cases)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Adds any other instruction. Gives `None` for one that is dropped.
+    fn operation(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Option<Value>> {
+        let mut args = Values::new();
+        let (op, ty) = match code {
+            inst::CALL => return self.call(fields),
+            inst::PHI => return self.phi(fields).map(Some),
+            inst::EXTRACT_VALUE | inst::INSERT_VALUE => return self.part(code, fields).map(Some),
+            inst::ALLOCA
+            | inst::LOAD
+            | inst::STORE
+            | inst::ATOMIC_LOAD
+            | inst::ATOMIC_STORE
+            | inst::COMPARE_EXCHANGE
+            | inst::OLD_ATOMIC_UPDATE
+            | inst::ATOMIC_UPDATE => return self.memory(code, fields).map(Some),
+            inst::FENCE => return Ok(Some(self.out.inst(Op::Fence, Type::VOID, &[], Flags::NONE))),
+            inst::GEP => {
+                fields.next("flags")?;
+                let over = self.ty(fields)?;
+                while args.is_empty() || !fields.0.is_empty() {
+                    args.push(self.typed(fields)?);
+                }
+                if args.iter().any(|&arg| self.reader.module.types.is_vector(self.type_of(arg))) {
+                    return Err(Error::unsupported("vectors of pointers"));
+                }
+                (Op::Gep(over), self.type_of(args[0]))
+            }
+            inst::BINARY
+            | inst::COMPARE
+            | inst::SELECT
+            | inst::SHUFFLE
+            | inst::CAST
+            | inst::NEGATE
+            | inst::FREEZE
+            | inst::EXTRACT_ELEMENT
+            | inst::INSERT_ELEMENT => self.pure(code, fields, &mut args)?,
+            _ => return Err(codes::unknown_instruction(code)),
+        };
+        // The same field holds an integer operation's promises, which are not kept.
+        let has_fast_math = match op {
+            Op::Binary(op) => op.is_float(),
+            Op::Cast(op) => matches!(op, CastOp::FpTrunc | CastOp::FpExt),
+            _ => matches!(op, Op::Negate | Op::FloatCompare(_) | Op::Select),
+        };
+        let flags = codes::fast_math(fields.optional().filter(|_| has_fast_math));
+        Ok(Some(self.out.inst(op, ty, &args, flags)))
+    }
+
+    fn pure(
+        &mut self,
+        code: u64,
+        fields: &mut Fields<'_>,
+        args: &mut Values,
+    ) -> Result<(Op, Type)> {
+        args.push(self.typed(fields)?);
+        let ty = self.type_of(args[0]);
+        let element = self.reader.module.types.scalar(ty);
+        match code {
+            inst::BINARY | inst::COMPARE | inst::SELECT | inst::SHUFFLE => {
+                args.push(self.operand(fields, ty)?);
+            }
+            inst::INSERT_ELEMENT => args.push(self.operand(fields, element)?),
+            _ => {}
+        }
+        Ok(match code {
+            inst::BINARY => {
+                let is_float = self.reader.module.types.float(ty).is_some();
+                (codes::binary(fields.next("an operation")?, is_float)?, ty)
+            }
+            inst::COMPARE => {
+                let op = codes::compare(fields.next("a predicate")?)?;
+                (op, self.reader.module.types.with_scalar(ty, Type::BOOL))
+            }
+            inst::SELECT => {
+                args.insert(0, self.typed(fields)?);
+                (Op::Select, ty)
+            }
+            inst::SHUFFLE => {
+                args.push(self.typed(fields)?);
+                let lanes = self.reader.module.types.lanes(self.type_of(args[2]));
+                let result = TypeData::Vector(element, lanes);
+                (Op::Shuffle, intern_type(&mut self.reader.module.types, result)?)
+            }
+            inst::CAST => {
+                let to = self.ty(fields)?;
+                (codes::cast(fields.next("a cast")?)?, to)
+            }
+            inst::EXTRACT_ELEMENT => {
+                args.push(self.typed(fields)?);
+                (Op::ExtractElement, element)
+            }
+            inst::INSERT_ELEMENT => {
+                args.push(self.typed(fields)?);
+                (Op::InsertElement, ty)
+            }
+            inst::FREEZE => (Op::Freeze, ty),
+            _ if fields.optional() == Some(0) => (Op::Negate, ty),
+            _ => return Err(expected("`fneg`, the one unary operation")),
+        })
+    }
+
+    fn memory(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Value> {
+        if code == inst::ALLOCA {
+            return self.alloca(fields);
+        }
+        let mut args = Values::from_slice(&[self.typed(fields)?]);
+        let ty = if let inst::LOAD | inst::ATOMIC_LOAD = code {
+            self.ty(fields)?
+        } else {
+            // Only the pointee of a typed pointer gave the old form a type for a forward use.
+            let is_old = code == inst::OLD_ATOMIC_UPDATE;
+            args.push(if is_old { self.operand(fields, Type::I32)? } else { self.typed(fields)? });
+            self.type_of(args[1])
+        };
+        if code == inst::COMPARE_EXCHANGE {
+            let operands = [args[0], args[1], self.operand(fields, ty)?];
+            let flags = codes::volatile(fields.next("whether it is volatile")?);
+            return Ok(self.out.compare_exchange(&mut self.reader.module, operands, flags));
+        }
+        let [detail, volatile] = fields.take("how memory is accessed")?;
+        let types = &self.reader.module.types;
+        let align = || codes::stated_alignment(detail).map(|stated| alignment(types, ty, stated));
+        let (op, result) = match code {
+            inst::LOAD => (Op::Load { align: align()? }, ty),
+            inst::STORE => (Op::Store { align: align()? }, Type::VOID),
+            inst::ATOMIC_LOAD => (Op::Atomic(AtomicOp::Load), ty),
+            inst::ATOMIC_STORE => (Op::Atomic(AtomicOp::Store), Type::VOID),
+            _ => (codes::atomic(detail)?, ty),
+        };
+        Ok(self.out.inst(op, result, &args, codes::volatile(volatile)))
+    }
+
+    fn alloca(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
+        const EXPLICIT_TYPE: u64 = 1 << 6;
+        let [ty, _, count, packed] = fields.take("a type, a count and an alignment")?;
+        let ty = if packed & EXPLICIT_TYPE == 0 { self.reader.types.pointee(ty)? } else { ty };
+        let (ty, count) = (self.reader.decoder().ty(ty)?, self.value(count as u32, Type::I32)?);
+        let stated = codes::stated_alignment(packed & 31 | (packed >> 8 & 7) << 5)?;
+        let types = &mut self.reader.module.types;
+        let op = Op::Alloca { ty, align: alignment(types, ty, stated) };
+        let pointer = types.pointer(Space(fields.optional().unwrap_or(0) as u32));
+        Ok(self.out.inst(op, pointer, &[count], Flags::NONE))
+    }
+
+    fn part(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Value> {
+        let whole = self.typed(fields)?;
+        let part = (code == inst::INSERT_VALUE).then(|| self.typed(fields)).transpose()?;
+        let path: Vec<_> = fields.0.iter().map(|&it| it.try_into().unwrap_or(u32::MAX)).collect();
+        match part {
+            Some(part) => self.out.insert_value(&self.reader.module, whole, part, &path),
+            None => self.out.extract_value(&self.reader.module, whole, &path),
+        }
+    }
+
+    fn phi(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
+        let ty = self.ty(fields)?;
+        let mut incoming = Vec::with_capacity(fields.0.len() / 2);
+        // An odd value at the end holds fast-math flags.
+        while fields.0.len() >= 2 {
+            let index = self.absolute(codes::signed(fields.next("a value")?));
+            let value = self.value(index, ty)?;
+            incoming.push((label(fields)?, value));
+        }
+        self.out.phi(ty, incoming)
+    }
+
+    fn call(&mut self, fields: &mut Fields<'_>) -> Result<Option<Value>> {
+        const EXPLICIT_TYPE: u64 = 1 << 15;
+        const HAS_FAST_MATH: u64 = 1 << 17;
+        let [_, convention] = fields.take("attributes and a calling convention")?;
+        if convention & EXPLICIT_TYPE == 0 {
+            return Err(codes::too_old());
+        }
+        let flags = codes::fast_math(
+            (convention & HAS_FAST_MATH != 0).then(|| fields.optional()).flatten(),
+        );
+        let (signature, callee) = (fields.next("a function type")?, self.typed(fields)?);
+        let module = &self.reader.module;
+        if let Some(&ConstData::Function(id)) = callee.as_const().map(|it| strip_casts(module, it))
+            && is_debug_intrinsic(&module.functions[id].name)
+        {
+            return Ok(None);
+        }
+        let Reader { types, module, .. } = &mut *self.reader;
+        let signature = types.signature(signature)?;
+        let (variadic, result) =
+            (signature.variadic, types.get(&mut module.types, signature.result)?);
+        let params = signature.params.iter().map(|&param| types.get(&mut module.types, param));
+        let params = params.collect::<Result<smallvec::SmallVec<[Type; 16]>>>()?;
+        let mut args = Vec::with_capacity(params.len());
+        for ty in params {
+            args.push(if self.reader.module.types[ty] == TypeData::Opaque {
+                fields.next("metadata")?;
+                self.reader.module.undef(ty).into()
+            } else {
+                self.operand(fields, ty)?
+            });
+        }
+        while !fields.0.is_empty() {
+            if !variadic {
+                return Err(expected(format!("only {} arguments in this call", args.len())));
+            }
+            args.push(self.typed(fields)?);
+        }
+        Ok(Some(self.out.call(&self.reader.module, callee, result, &args, flags)))
+    }
+
+    fn type_of(&self, value: Value) -> Type {
+        self.out.type_of(&self.reader.module, value)
+    }
+
+    fn ty(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
+        self.reader.decoder().ty(fields.next("a type")?)
+    }
+
+    /// An operand is stored as its distance back from the next value, in 32 bits.
+    fn absolute(&self, distance: u64) -> u32 {
+        (self.reader.values.len() as u32).wrapping_sub(distance as u32)
+    }
+
+    /// An operand whose type follows it if it is defined later.
+    #[inline]
+    fn typed(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
+        let index = self.absolute(fields.next("an operand")?);
+        if (index as usize) < self.reader.values.len() {
+            return self.reader.decoder().value(index.into());
+        }
+        let ty = self.ty(fields)?;
+        self.value(index, ty)
+    }
+
+    /// An operand whose type the instruction implies.
+    #[inline]
+    fn operand(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<Value> {
+        self.value(self.absolute(fields.next("an operand")?), ty)
+    }
+
+    #[inline]
+    fn value(&mut self, index: u32, ty: Type) -> Result<Value> {
+        if (index as usize) < self.reader.values.len() {
+            return self.reader.decoder().value(index.into());
+        }
+        Ok(*self.forwards.entry(index).or_insert_with(|| self.out.forward(ty)))
+    }
+}
+
+fn label(fields: &mut Fields<'_>) -> Result<Block> {
+    match fields.next("a block")? {
+        index @ ..0xffff_ffff => Ok(Block::from_u32(index as u32)),
+        index => Err(expected(format!("a block, not number {index}"))),
+    }
+}

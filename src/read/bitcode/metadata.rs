@@ -1,0 +1,184 @@
+//! The metadata table. Records are only indexed: what becomes IR is what the `air.*` names reach,
+//! and beyond that it answers two questions, about loop hints and source files.
+
+use super::codes::{self, meta};
+use super::stream::{Bits, Fields, Kept, Pool, Record, Scope, Stream, expected, lookup, spells};
+use super::values::Decoder;
+use crate::error::Result;
+use crate::ir::{LoopHint, Meta, Node, NodeData};
+use crate::read::assemble;
+use std::borrow::Cow;
+
+enum Slot<'a> {
+    String(Cow<'a, [u8]>),
+    /// The index of a value.
+    Value(u64),
+    /// Its operands are indices plus one, or 0 for null.
+    Tuple(Kept),
+    /// A debug scope with the reference to its file, or a file with that to its name.
+    Link(u64),
+    Other,
+}
+
+#[derive(Default)]
+pub struct MetadataTable<'a> {
+    pool: Pool,
+    slots: Vec<Slot<'a>>,
+    named: Vec<(String, Kept)>,
+    /// The kind of attachment that is `llvm.loop`.
+    pub loop_kind: Option<u64>,
+}
+
+impl<'a> MetadataTable<'a> {
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Forgets the metadata of a function.
+    pub fn truncate(&mut self, length: usize) {
+        self.slots.truncate(length);
+    }
+
+    /// Reads a block of metadata or of its kinds.
+    pub fn read(&mut self, stream: &mut Stream, scope: Scope<'a>) -> Result<()> {
+        let mut name = String::new();
+        stream.records(scope, |stream, record| {
+            let mut fields = Fields(&record.values);
+            let link = |field: usize| Slot::Link(record.values.get(field).copied().unwrap_or(0));
+            let slot = match record.code {
+                meta::STRING => Slot::String(fields.text().into_bytes().into()),
+                meta::VALUE => Slot::Value(fields.take::<2>("a type and a value")?[1]),
+                meta::NODE | meta::DISTINCT_NODE => Slot::Tuple(self.pool.keep(record)),
+                meta::FILE => link(1),
+                meta::LEXICAL_BLOCK | meta::LEXICAL_BLOCK_FILE => link(2),
+                meta::SUBPROGRAM => link(4),
+                meta::OLD_NODE | meta::OLD_FUNCTION_NODE => return Err(codes::too_old()),
+                meta::STRINGS => return self.strings(stream, record),
+                meta::GLOBAL_ATTACHMENT | meta::INDEX_OFFSET | meta::INDEX => return Ok(()),
+                meta::NAME => {
+                    name = fields.text();
+                    return Ok(());
+                }
+                meta::NAMED_NODE => {
+                    if name.starts_with("air.") {
+                        self.named.push((std::mem::take(&mut name), self.pool.keep(record)));
+                    }
+                    return Ok(());
+                }
+                meta::KIND => {
+                    let kind = fields.next("a kind")?;
+                    if spells(fields.0, "llvm.loop") {
+                        self.loop_kind = Some(kind);
+                    }
+                    return Ok(());
+                }
+                _ => Slot::Other,
+            };
+            self.slots.push(slot);
+            Ok(())
+        })
+    }
+
+    /// The blob holds the lengths as a bitstream, and then the characters.
+    fn strings(&mut self, stream: &mut Stream, record: &Record<'a>) -> Result<()> {
+        let [count, offset] = Fields(&record.values).take("a count and an offset")?;
+        let short = || expected(format!("{count} strings in this record"));
+        let split = |bytes: &'a [u8], at: u64| bytes.split_at_checked(usize::try_from(at).ok()?);
+        let (lengths, mut text) = (split(record.blob, offset))
+            .filter(|(lengths, _)| count <= lengths.len() as u64 * 8 / 6)
+            .ok_or_else(short)?;
+        stream.spend(count as usize)?;
+        let mut lengths = Bits::new(lengths);
+        for _ in 0..count {
+            let string;
+            (string, text) = split(text, lengths.variable(6)).ok_or_else(short)?;
+            self.slots.push(Slot::String(string.into()));
+        }
+        Ok(())
+    }
+
+    /// Copies the `air.*` metadata, and every tuple that it reaches, into the module.
+    pub fn copy_to(&self, decoder: &mut Decoder<'_>) -> Result<()> {
+        let mut copy =
+            Copier { table: self, nodes: vec![None; self.slots.len()], open: Vec::new() };
+        for (name, kept) in &self.named {
+            let tuple = |&index: &u64| match copy.operand(decoder, index)? {
+                Meta::Node(node) => Ok(node),
+                _ => Err(expected(format!("only tuples in `!{name}`"))),
+            };
+            let nodes: Result<Vec<_>> = self.pool.values(*kept).iter().map(tuple).collect();
+            let nodes = nodes.map_err(|error| error.at(kept.loc))?;
+            decoder.module.metadata.named.entry(name.clone()).or_default().extend(nodes);
+        }
+        while let Some((node, kept)) = copy.open.pop() {
+            let operand = |&reference: &u64| match reference.checked_sub(1) {
+                Some(index) => copy.operand(decoder, index).map_err(|error| error.at(kept.loc)),
+                None => Ok(Meta::Null),
+            };
+            let operands = self.pool.values(kept).iter().map(operand).collect::<Result<_>>()?;
+            decoder.module.metadata.nodes[node].operands = operands;
+        }
+        Ok(())
+    }
+
+    /// What the `llvm.loop` tuple of this index asks for.
+    pub fn loop_hint(&self, stream: &mut Stream, index: u64) -> Result<LoopHint> {
+        let properties = self.tuple(index.wrapping_add(1));
+        stream.spend(properties.len())?;
+        let name = |&property: &u64| self.string(*self.tuple(property).first()?);
+        Ok(assemble::loop_hint(properties.iter().filter_map(name)))
+    }
+
+    /// The name of the file of a debug scope.
+    pub fn file_of(&self, scope: u64) -> Option<&[u8]> {
+        let follow = |reference| match self.slot(reference)? {
+            &Slot::Link(next) => Some(next),
+            _ => None,
+        };
+        self.string(follow(follow(scope)?)?)
+    }
+
+    fn slot(&self, reference: u64) -> Option<&Slot<'a>> {
+        self.slots.get(usize::try_from(reference.checked_sub(1)?).ok()?)
+    }
+
+    fn string(&self, reference: u64) -> Option<&[u8]> {
+        match self.slot(reference)? {
+            Slot::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn tuple(&self, reference: u64) -> &[u64] {
+        match self.slot(reference) {
+            Some(&Slot::Tuple(kept)) => self.pool.values(kept),
+            _ => &[],
+        }
+    }
+}
+
+struct Copier<'t, 'a> {
+    table: &'t MetadataTable<'a>,
+    nodes: Vec<Option<Node>>,
+    /// Tuples that have an id and no operands yet.
+    open: Vec<(Node, Kept)>,
+}
+
+impl Copier<'_, '_> {
+    fn operand(&mut self, decoder: &mut Decoder<'_>, index: u64) -> Result<Meta> {
+        Ok(match *lookup(&self.table.slots, index, "pieces of metadata")? {
+            Slot::String(ref text) => {
+                decoder.stream.spend(text.len())?;
+                Meta::String(String::from_utf8_lossy(text).into())
+            }
+            Slot::Value(value) => Meta::Const(decoder.constant(value)?),
+            Slot::Tuple(kept) => Meta::Node(*self.nodes[index as usize].get_or_insert_with(|| {
+                let data = NodeData { operands: Vec::new(), loc: kept.loc };
+                let node = decoder.module.metadata.nodes.push(data);
+                self.open.push((node, kept));
+                node
+            })),
+            Slot::Link(_) | Slot::Other => Meta::Null,
+        })
+    }
+}
