@@ -19,3 +19,7 @@ pub const CONTROL_NESTING: usize = 1023;
 pub const BITCODE_GROWTH: u64 = 64;
 /// The same, for a whole module.
 pub const BITCODE_VALUES: u64 = 1 << 26;
+/// Members of one buffer's type, with each element of an array of resources counted.
+pub const MEMBERS: usize = 1 << 20;
+/// Elements of a constant table that is indexed at run time: what one SPIR-V instruction holds.
+pub const TABLE_CELLS: usize = 65_532;

@@ -105,6 +105,20 @@ pub enum Role {
     Refused(Error),
 }
 
+impl Role {
+    /// Its slots, counts and indices.
+    fn numbers(&self) -> Vec<Number> {
+        match *self {
+            Self::Buffer(Buffer { slot, count, .. }) | Self::Handles { slot, count, .. } => {
+                vec![slot, count]
+            }
+            Self::Io(Io::Attribute(index)) => vec![index],
+            Self::Io(Io::Color { index, source }) => vec![index, source],
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Buffer {
     /// Absent in older modules; the parameter's type has it too.
@@ -185,6 +199,24 @@ impl Listed {
 }
 
 impl EntryPoint {
+    /// The globals that gate an argument or set a slot or a size, each once.
+    pub fn deciding_globals(&self) -> Vec<GlobalId> {
+        let mut numbers = Vec::from_iter(self.max_threads);
+        for argument in self.arguments.iter().chain(&self.outputs) {
+            numbers.extend(argument.gate.map(Number::Global));
+            numbers.extend(argument.role.numbers());
+        }
+        let mut globals = Vec::new();
+        for number in numbers {
+            if let Number::Global(global) = number
+                && !globals.contains(&global)
+            {
+                globals.push(global);
+            }
+        }
+        globals
+    }
+
     fn read_attribute(&mut self, fields: &mut Fields<'_>) -> Result<()> {
         match fields.string()? {
             "air.max_work_group_size" => self.max_threads = Some(fields.number()?),
@@ -275,7 +307,7 @@ impl<'m> Attributes<'m> {
 }
 
 impl Argument {
-    fn read(mut fields: Fields<'_>) -> Result<Self> {
+    pub(super) fn read(mut fields: Fields<'_>) -> Result<Self> {
         let loc = fields.loc;
         let gate =
             if fields.eat("air.function_constant") { Some(fields.node()?.global()?) } else { None };

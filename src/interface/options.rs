@@ -128,6 +128,18 @@ impl Debugging {
         self.topics.contains(&topic)
     }
 
+    /// Does some work, and reports how long it took.
+    pub fn time<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {
+        let start = self.is_on(Topic::Timing).then(std::time::Instant::now);
+        let result = work();
+        if let Some(start) = start {
+            self.report(Topic::Timing, || {
+                format!("{name:>14}: {:9.3} ms\n", start.elapsed().as_secs_f64() * 1e3)
+            });
+        }
+        result
+    }
+
     pub fn report(&self, topic: Topic, text: impl FnOnce() -> String) {
         if let Some(sink) = self.sink.as_ref().filter(|_| self.is_on(topic)) {
             sink(&text());

@@ -1,6 +1,7 @@
 //! What a host needs to know to use a translated module.
 
 use super::{Graphics, Image, Sampler};
+pub use crate::air::PointerMember;
 use crate::air::Stage;
 use serde::{Deserialize, Serialize};
 
@@ -97,19 +98,6 @@ pub enum DescriptorKind {
     InputAttachment(Image),
     /// A sampler.
     Sampler(Sampler),
-}
-
-/// A pointer inside an argument buffer.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct PointerMember {
-    /// The path to the member, such as `layers[2].weights`.
-    pub name: String,
-    /// The byte offset of its 8 bytes, within one element of the buffer.
-    pub offset: u32,
-    /// The pointers inside what it points to.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub pointers: Vec<PointerMember>,
 }
 
 /// One function constant, and what became of it.

@@ -161,6 +161,11 @@ impl Terminator {
         Self { exit: Exit::Return, operand: value, ..Self::default() }
     }
 
+    /// Takes one edge whatever the operand is, and keeps the place and the hint.
+    pub fn become_jump(&mut self, edge: Edge) {
+        *self = Self { hint: self.hint, loc: self.loc, ..Self::jump(edge) };
+    }
+
     pub fn successors(&self) -> impl Iterator<Item = Block> + '_ {
         self.edges.iter().map(|edge| edge.to)
     }
@@ -270,6 +275,10 @@ impl Body {
             }
             self[block] = data;
         }
+    }
+
+    pub fn edge(&self, incoming: super::Incoming) -> &Edge {
+        &self[incoming.from].terminator.edges[incoming.edge as usize]
     }
 
     /// The instruction that defines a value, unless it is a constant.

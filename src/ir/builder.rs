@@ -2,8 +2,8 @@
 
 use super::{
     BinaryOp, Block, Body, CastOp, ConstData, Edge, Effect, Flags, FloatPredicate, InstData,
-    IntPredicate, Intrinsic, Loc, Module, Native, Op, Terminator, Type, Types, Value, Values,
-    Variable,
+    IntPredicate, Intrinsic, Loc, Module, Native, ObjectData, Op, Space, Terminator, Type, Types,
+    Value, Values, Variable,
 };
 
 pub struct Builder<'a> {
@@ -203,6 +203,12 @@ impl<'a> Builder<'a> {
         self.construct(ty, &Values::from_elem(scalar, self.types().lanes(ty) as usize))
     }
 
+    /// A pointer to the start of a new object.
+    pub fn object(&mut self, data: ObjectData, space: Space) -> Value {
+        let (object, ty) = (self.module.objects.push(data), self.module.types.pointer(space));
+        self.emit(Op::Object(object), ty, &[])
+    }
+
     /// `pointer + index * stride`, with the index read as signed.
     pub fn offset(&mut self, pointer: Value, index: Value, stride: u32) -> Value {
         self.emit(Op::Offset(stride), self.ty(pointer), &[pointer, index])
@@ -321,7 +327,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives the current block a parameter for each of these values.
-    fn params_like(&mut self, values: &[Value]) -> Values {
+    pub fn params_like(&mut self, values: &[Value]) -> Values {
         values.iter().map(|&value| self.body.add_param(self.block, self.ty(value)).into()).collect()
     }
 }

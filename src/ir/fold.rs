@@ -4,8 +4,8 @@
 //! ends. A rule looks one instruction back and never at the uses of a value.
 
 use super::{
-    BinaryOp, Builder, CastOp, ConstData, FloatPredicate, IntPredicate, Op, Type, TypeData, Value,
-    Values, mask, sign_extend,
+    BinaryOp, Builder, CastOp, ConstData, Exit, FloatPredicate, IntPredicate, Op, Terminator, Type,
+    TypeData, Value, Values, mask, sign_extend,
 };
 
 /// How many insertions to look through for the one that set a part.
@@ -43,10 +43,53 @@ impl Builder<'_> {
             (Op::Freeze, &[value]) if self.is_undef(value) => Some(self.zero(ty)),
             (Op::ExtractElement, &[vector, index]) => self.fold_part(ty, vector, self.bits(index)?),
             (Op::ExtractValue(index), &[whole]) => self.fold_part(ty, whole, index.into()),
+            (Op::InsertElement | Op::Shuffle, args)
+                if args.iter().all(|arg| arg.as_const().is_some()) =>
+            {
+                self.fold_rearranged(op, ty, args)
+            }
             (Op::Construct, parts) => self.fold_construct(ty, parts),
             (Op::Offset(stride), &[pointer, index]) => self.fold_offset(stride, pointer, index),
             _ => None,
         }
+    }
+
+    /// Turns a branch or switch that can take only one edge into a jump.
+    pub fn fold_terminator(&self, end: &mut Terminator) {
+        let (Some(operand), [first, others @ ..]) = (end.operand, &end.edges[..]) else { return };
+        let bits = self.bits(operand).or(self.is_undef(operand).then_some(0));
+        let taken = match (&end.exit, bits) {
+            (Exit::Switch(cases), Some(bits)) => {
+                cases.iter().position(|&case| case == bits).map_or(0, |case| case + 1)
+            }
+            (_, Some(bits)) => usize::from(bits == 0),
+            _ if others.iter().all(|other| other == first) => 0,
+            _ => return,
+        };
+        let edge = end.edges.swap_remove(taken);
+        end.become_jump(edge);
+    }
+
+    /// One lane of a shuffle with these operands, unless its mask leaves that undefined.
+    pub fn shuffled(&mut self, args: &[Value], lane: u32) -> Option<Value> {
+        let index = self.module.shuffle_index(args[2], lane)?;
+        let lanes = self.types().lanes(self.ty(args[0]));
+        Some(self.part(*args[..2].get((index / lanes) as usize)?, index % lanes))
+    }
+
+    /// An insertion or shuffle of constants.
+    fn fold_rearranged(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        let mut lanes = Vec::new();
+        for lane in 0..self.types().lanes(ty) {
+            lanes.push(match op {
+                Op::Shuffle => {
+                    self.shuffled(args, lane).unwrap_or_else(|| self.undef(self.types().scalar(ty)))
+                }
+                _ if self.bits(args[2])? == lane.into() => args[1],
+                _ => self.part(args[0], lane),
+            });
+        }
+        self.fold_construct(ty, &lanes)
     }
 
     /// The operation and operands that define a value.
@@ -256,7 +299,7 @@ impl Builder<'_> {
         }
     }
 
-    fn fold_part(&mut self, ty: Type, mut whole: Value, index: u64) -> Option<Value> {
+    fn fold_part(&mut self, ty: Type, mut whole: Value, mut index: u64) -> Option<Value> {
         if index >= self.types().part_count(self.ty(whole)) {
             return Some(self.undef(ty));
         }
@@ -270,6 +313,12 @@ impl Builder<'_> {
                 Op::InsertValue(at) if u64::from(at) == index => (data.args[1], true),
                 Op::InsertElement if self.bits(data.args[2])? == index => (data.args[1], true),
                 Op::InsertValue(_) | Op::InsertElement => (data.args[0], false),
+                Op::Shuffle => {
+                    let lanes = self.module.types.lanes(self.ty(data.args[0]));
+                    let chosen = self.module.shuffle_index(data.args[2], index as u32)?;
+                    index = (chosen % lanes).into();
+                    (*data.args[..2].get((chosen / lanes) as usize)?, false)
+                }
                 _ => return None,
             };
             whole = self.body.resolve(next);

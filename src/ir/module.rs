@@ -112,6 +112,12 @@ impl Module {
         self.constant(ty, ConstData::Zero)
     }
 
+    /// The lane that a shuffle's mask picks for a lane of the result, unless it is undefined.
+    pub fn shuffle_index(&mut self, mask: Value, lane: u32) -> Option<u32> {
+        let index = self.consts.part(&self.types, mask.as_const()?, lane.into())?;
+        u32::try_from(self.consts.bits(index)?).ok()
+    }
+
     /// The type of a value of `body`.
     pub fn type_of(&self, body: &Body, value: Value) -> Type {
         match value {

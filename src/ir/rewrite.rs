@@ -1,8 +1,9 @@
 //! The walk that most passes share: offer each instruction for replacement.
 
-use super::{Body, Builder, Inst, InstData, Module, Value, reverse_postorder};
+use super::{Block, Body, Builder, Inst, InstData, Module, Value, reverse_postorder};
 use crate::error::{Error, Result};
 use crate::limits;
+use cranelift_entity::SecondaryMap;
 
 /// What becomes of an instruction, after whatever the visitor built in front of it.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +74,75 @@ pub fn check_growth(body: &Body) -> Result<()> {
             "the entry point grows past the limit of {} instructions",
             limits::INSTRUCTIONS
         )));
+    }
+    Ok(())
+}
+
+/// The former parameters of the blocks that [`replace_params`] changed, each with whether it went.
+pub struct ReplacedParams(SecondaryMap<Block, Vec<(Inst, bool)>>);
+
+/// Offers each block parameter for replacement. The visitor's builder stands at the start of the
+/// block; a visitor that gives `true` has added the parameters, if any, that take this one's place.
+///
+/// The edges keep their old arguments until [`replace_edge_args`] runs.
+pub fn replace_params(
+    module: &mut Module,
+    body: &mut Body,
+    mut replace: impl FnMut(&mut Builder<'_>, Inst) -> bool,
+) -> Result<ReplacedParams> {
+    let mut replaced = SecondaryMap::<Block, Vec<_>>::new();
+    for block in reverse_postorder(body) {
+        let params = std::mem::take(&mut body[block].params);
+        let code = std::mem::take(&mut body[block].insts);
+        let mut builder = Builder::new(module, body, block);
+        let mut old = Vec::new();
+        for param in params {
+            let went = replace(&mut builder, param);
+            if !went {
+                builder.body[block].params.push(param);
+            }
+            old.push((param, went));
+            check_growth(builder.body)?;
+        }
+        let added = std::mem::replace(&mut body[block].insts, code);
+        body[block].insts.splice(..0, added);
+        if old.iter().any(|&(_, went)| went) {
+            replaced[block] = old;
+        }
+    }
+    if !replaced.is_empty() {
+        body.resolve_aliases();
+    }
+    Ok(ReplacedParams(replaced))
+}
+
+/// Gives each edge the arguments for the new parameters of its target. The visitor gets a
+/// parameter that went and its argument, and pushes the arguments that take its place.
+pub fn replace_edge_args(
+    module: &mut Module,
+    body: &mut Body,
+    replaced: &ReplacedParams,
+    mut visit: impl FnMut(&mut Builder<'_>, Inst, Value, &mut Vec<Value>),
+) -> Result<()> {
+    if replaced.0.is_empty() {
+        return Ok(());
+    }
+    for block in reverse_postorder(body) {
+        let mut terminator = std::mem::take(&mut body[block].terminator);
+        let mut builder = Builder::new(module, body, block);
+        for edge in terminator.edges.iter_mut().filter(|edge| !replaced.0[edge.to].is_empty()) {
+            for (&(param, went), arg) in
+                replaced.0[edge.to].iter().zip(std::mem::take(&mut edge.args))
+            {
+                if went {
+                    visit(&mut builder, param, arg, &mut edge.args)
+                } else {
+                    edge.args.push(arg)
+                }
+            }
+            check_growth(builder.body)?;
+        }
+        builder.end(terminator);
     }
     Ok(())
 }

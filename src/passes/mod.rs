@@ -1,14 +1,27 @@
 //! The passes, from the IR as read to a form that the emitter only has to spell.
 
+mod bits;
+pub mod expand;
 mod expr;
 pub mod maths;
+pub mod narrow;
 pub mod numbers;
+mod objects;
+pub mod pointers;
+mod prepare;
+pub mod refuse;
+pub mod simplify;
+pub mod split_values;
 pub mod ssa;
 pub mod structurize;
 
-use crate::air::EntryPoint;
-use crate::interface::{Options, Reflection};
-use crate::ir::{Block, Body, Module};
+use crate::air::{EntryPoint, Listed};
+use crate::error::{Error, Result};
+use crate::interface::{Options, Reflection, Topic};
+use crate::ir::{self, Block, Body, Module};
+
+/// A pass and its name.
+pub type Pass = (&'static str, fn(&mut Program<'_>) -> Result<()>);
 
 /// One entry point on its way through the passes.
 pub struct Program<'o> {
@@ -25,4 +38,53 @@ pub struct Program<'o> {
     pub workgroup_size: Option<[(Option<u32>, u32); 3]>,
     /// The blocks to emit, in order. Empty until control flow is structured.
     pub order: Vec<Block>,
+}
+
+impl<'o> Program<'o> {
+    /// Inlines an entry point into one body.
+    pub fn new(module: Module, entry: Listed, options: &'o Options) -> Result<Self> {
+        let entry = entry.read(&module)?;
+        let program = options.debug.time("inline", || prepare::run(module, entry, options))?;
+        program.inspect("inline")?;
+        Ok(program)
+    }
+
+    pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
+        let options = self.options;
+        for &(name, pass) in passes {
+            options.debug.time(name, || pass(self))?;
+            self.inspect(name)?;
+        }
+        Ok(())
+    }
+
+    fn inspect(&self, pass: &str) -> Result<()> {
+        let debug = &self.options.debug;
+        debug.report(Topic::Ir, || {
+            format!("; after {pass}\n{}", ir::print_body(&self.module, &self.body))
+        });
+        if debug.is_on(Topic::Verify) {
+            let broken = |error: Error| {
+                Error::internal(format!("after the pass `{pass}`: {}", error.message()))
+            };
+            ir::verify_body(&self.module, &self.body).map_err(broken)?;
+        }
+        Ok(())
+    }
+}
+
+/// Turns thread memory into values, and drops the code that constants make dead.
+pub fn clean(module: &mut Module, body: &mut Body) -> Result<()> {
+    /// Each round frees the objects that only the last round's objects pointed to. What is left
+    /// after this many stays in memory, which is slower and as right.
+    const ROUNDS: usize = 16;
+    simplify::run(module, body)?;
+    for _ in 0..ROUNDS {
+        if !objects::split(module, body)? {
+            break;
+        }
+        ssa::promote(module, body);
+        simplify::run(module, body)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,157 @@
+//! The members of an argument buffer, from `air.struct_type_info`.
+
+use super::fields::Fields;
+use super::{Argument, Buffer, Role};
+use crate::error::{Error, Result};
+use crate::ir::{Module, Node, Type};
+use crate::limits;
+use serde::{Deserialize, Serialize};
+
+/// A pointer inside an argument buffer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PointerMember {
+    /// The path to the member, such as `layers[2].weights`.
+    pub name: String,
+    /// The byte offset of its 8 bytes, within one element of the buffer.
+    pub offset: u32,
+    /// The pointers inside what it points to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pointers: Vec<PointerMember>,
+}
+
+/// A buffer, texture or sampler inside an argument buffer.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// Its byte offset in one element of the buffer.
+    pub offset: u32,
+    /// What it is. The name is the whole path to it.
+    pub argument: Argument,
+}
+
+/// The resources that a buffer's elements hold, through nested structs and arrays.
+pub fn resources(module: &Module, buffer: &Buffer) -> Result<Vec<Resource>> {
+    buffer.members.map_or(Ok(Vec::new()), |node| Walk::new(module).resources(node))
+}
+
+/// The pointers that a buffer's elements hold, and the pointers behind those.
+pub fn pointer_members(module: &Module, buffer: &Buffer) -> Result<Vec<PointerMember>> {
+    Walk::new(module).pointers(buffer)
+}
+
+/// The scalar of a Metal type such as `float` or `packed_half3`.
+pub fn scalar_named(type_name: &str) -> Option<Type> {
+    let name =
+        type_name.trim_start_matches("packed_").trim_end_matches(|c: char| c.is_ascii_digit());
+    Some(match name {
+        "bool" | "char" | "uchar" => Type::I8,
+        "short" | "ushort" => Type::I16,
+        "int" | "uint" => Type::I32,
+        "long" | "ulong" => Type::I64,
+        "half" => Type::F16,
+        "bfloat" => Type::BF16,
+        "float" => Type::F32,
+        _ => return None,
+    })
+}
+
+struct Walk<'m> {
+    module: &'m Module,
+    /// The structs being read. One that is met again inside itself is not entered.
+    open: Vec<Node>,
+    members: usize,
+}
+
+impl<'m> Walk<'m> {
+    fn new(module: &'m Module) -> Self {
+        Self { module, open: Vec::new(), members: 0 }
+    }
+
+    fn pointers(&mut self, buffer: &Buffer) -> Result<Vec<PointerMember>> {
+        let Some(node) = buffer.members else { return Ok(Vec::new()) };
+        let mut found = Vec::new();
+        for Resource { offset, argument } in self.resources(node)? {
+            if let Role::Buffer(target) = &argument.role {
+                self.open.push(node);
+                let pointers = self.pointers(target)?;
+                self.open.pop();
+                found.push(PointerMember { name: argument.name, offset, pointers });
+            }
+        }
+        Ok(found)
+    }
+
+    /// A member is: its own members, if it is a struct; offset, size, array length, type name and
+    /// name; then its attributes.
+    fn resources(&mut self, node: Node) -> Result<Vec<Resource>> {
+        let mut found = Vec::new();
+        if self.open.contains(&node) {
+            return Ok(found);
+        }
+        let mut fields = Fields::new(self.module, node);
+        self.open.push(node);
+        while !fields.is_empty() {
+            let nested =
+                fields.eat("air.struct_type_info").then(|| fields.node_id()).transpose()?;
+            let (offset, size, length) = (fields.literal()?, fields.literal()?, fields.literal()?);
+            let (_, name) = (fields.string()?, fields.string()?);
+            self.spend(1, &fields)?;
+            let mut inside = nested.map_or(Ok(Vec::new()), |node| self.resources(node))?;
+            inside.extend(own_resource(&mut fields)?);
+            if inside.is_empty() {
+                continue;
+            }
+            self.spend(inside.len().saturating_mul(length.max(1) as usize), &fields)?;
+            for element in 0..length.max(1) {
+                let index = if length > 0 { format!("[{element}]") } else { String::new() };
+                // `metal::array` wraps its elements in a member that the source never names.
+                let prefix = if name == "__elems" { index } else { format!("{name}{index}") };
+                let start = offset.wrapping_add(element.wrapping_mul(size));
+                found.extend(inside.iter().map(|inner| inner.within(&prefix, start)));
+            }
+        }
+        self.open.pop();
+        Ok(found)
+    }
+
+    fn spend(&mut self, members: usize, fields: &Fields<'_>) -> Result<()> {
+        self.members = self.members.saturating_add(members);
+        if self.members > limits::MEMBERS || self.open.len() > limits::NESTING as usize {
+            let (members, depth) = (limits::MEMBERS, limits::NESTING);
+            let message =
+                format!("a buffer's type is past the limit of {members} members or {depth} levels");
+            return Err(Error::limit(message).at(fields.loc));
+        }
+        Ok(())
+    }
+}
+
+/// Reads a member's attributes, and gives the resource that the member is, if it is one.
+fn own_resource(fields: &mut Fields<'_>) -> Result<Option<Resource>> {
+    let mut resource = None;
+    while let Some(attribute) = fields.peek_string().filter(|&word| word != "air.struct_type_info")
+    {
+        fields.skip();
+        let Ok(mut description) = fields.node() else {
+            if matches!(attribute, "air.indirect_argument" | "air.raster_order_group") {
+                fields.literal()?;
+            }
+            continue;
+        };
+        description.skip();
+        if attribute == "air.indirect_argument" && !description.eat("air.indirect_constant") {
+            let argument = Argument { name: String::new(), ..Argument::read(description)? };
+            resource = Some(Resource { offset: 0, argument });
+        }
+    }
+    Ok(resource)
+}
+
+impl Resource {
+    fn within(&self, prefix: &str, start: u32) -> Self {
+        let inner = &self.argument.name;
+        let dot = if inner.is_empty() || inner.starts_with('[') { "" } else { "." };
+        let argument = Argument { name: format!("{prefix}{dot}{inner}"), ..self.argument.clone() };
+        Self { offset: start.wrapping_add(self.offset), argument }
+    }
+}

@@ -1,0 +1,198 @@
+//! The capabilities, extensions and Vulkan features that the spelled instructions need, and no more.
+
+use super::words::{Section, string};
+use crate::air::Stage;
+use crate::interface::Reflection;
+use crate::ir::{AtomicOp, Body, Float, InstData, Module, Native, TypeData};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, GlslStd450Op, Op, StorageClass, Word};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct Capabilities {
+    declared: BTreeSet<Capability>,
+    /// Features that a capability alone does not imply.
+    features: BTreeSet<&'static str>,
+    /// Whether a buffer or image is written, which a graphics stage needs a feature for.
+    stores: bool,
+}
+
+impl Capabilities {
+    pub fn add(&mut self, capability: Capability) {
+        self.declared.insert(capability);
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        self.declared.contains(&capability)
+    }
+
+    pub fn for_type(&mut self, ty: &TypeData) {
+        match *ty {
+            TypeData::Int(8) | TypeData::Signed(8) => self.add(Capability::Int8),
+            TypeData::Int(16) | TypeData::Signed(16) => self.add(Capability::Int16),
+            TypeData::Int(64) | TypeData::Signed(64) => self.add(Capability::Int64),
+            TypeData::Float(Float::Half) => self.add(Capability::Float16),
+            TypeData::Float(Float::Double) => self.add(Capability::Float64),
+            _ => {}
+        }
+    }
+
+    /// A variable whose scalars have this many bits.
+    pub fn for_storage(&mut self, class: StorageClass, bits: u32) {
+        let buffer =
+            matches!(class, StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer);
+        match (class, bits) {
+            (_, 8) if buffer => self.add(Capability::StorageBuffer8BitAccess),
+            (_, 16) if buffer => self.add(Capability::StorageBuffer16BitAccess),
+            (StorageClass::Input | StorageClass::Output, 16) => {
+                self.add(Capability::StorageInputOutput16)
+            }
+            _ => {}
+        }
+    }
+
+    pub fn for_write(&mut self, class: StorageClass) {
+        self.stores |=
+            matches!(class, StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer);
+    }
+
+    pub fn for_atomic(&mut self, op: AtomicOp, class: StorageClass, bits: u32) {
+        self.for_write(class);
+        if op == AtomicOp::FAdd {
+            self.add(Capability::AtomicFloat32AddEXT);
+        }
+        if bits == 64 {
+            self.add(Capability::Int64Atomics);
+            let shared = class == StorageClass::Workgroup;
+            self.features.insert(if shared {
+                "shaderSharedInt64Atomics"
+            } else {
+                "shaderBufferInt64Atomics"
+            });
+        }
+    }
+
+    pub fn for_mode(&mut self, _mode: ExecutionMode) {}
+
+    pub fn for_glsl(&mut self, function: GlslStd450Op) {
+        use GlslStd450Op::*;
+        if matches!(function, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset) {
+            self.add(Capability::InterpolationFunction);
+        }
+    }
+
+    pub fn for_decoration(&mut self, decoration: Decoration, operand: Option<Word>) {
+        let built_in =
+            operand.filter(|_| decoration == Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        if let Some(
+            BuiltIn::SubgroupSize
+            | BuiltIn::NumSubgroups
+            | BuiltIn::SubgroupId
+            | BuiltIn::SubgroupLocalInvocationId,
+        ) = built_in
+        {
+            self.add(Capability::GroupNonUniform);
+        }
+    }
+
+    pub fn for_native(&mut self, native: Native, module: &Module, body: &Body, data: &InstData) {
+        if let Some(capability) = group_capability(native) {
+            self.add(Capability::GroupNonUniform);
+            self.add(capability);
+            let mut types = data.args.iter().map(|&arg| module.type_of(body, arg));
+            if types.any(|ty| ![1, 32].contains(&module.types.bits(ty))) {
+                self.features.insert("shaderSubgroupExtendedTypes");
+            }
+        }
+    }
+
+    pub fn declare(&self, out: &mut Section) {
+        for &capability in [Capability::Shader].iter().chain(&self.declared) {
+            out.push(Op::Capability, &[capability as Word]);
+        }
+        for (extension, _) in self.extensions() {
+            out.push(Op::Extension, &string(extension));
+        }
+    }
+
+    fn extensions(&self) -> BTreeSet<(&'static str, Option<&'static str>)> {
+        self.declared.iter().filter_map(|&capability| extension(capability)).collect()
+    }
+
+    pub fn reflect(&self, reflection: &mut Reflection) {
+        let stores = match reflection.stage {
+            Stage::Vertex if self.stores => Some("vertexPipelineStoresAndAtomics"),
+            Stage::Fragment if self.stores => Some("fragmentStoresAndAtomics"),
+            _ => None,
+        };
+        let implied = self.declared.iter().filter_map(|&capability| feature(capability));
+        reflection
+            .features
+            .extend(implied.chain(self.features.iter().copied()).chain(stores).map(String::from));
+        reflection.extensions.extend(
+            self.extensions().into_iter().filter_map(|(_, vulkan)| vulkan).map(String::from),
+        );
+        for names in [&mut reflection.features, &mut reflection.extensions] {
+            names.sort();
+            names.dedup();
+        }
+    }
+}
+
+fn group_capability(native: Native) -> Option<Capability> {
+    let within =
+        |first: Op, last: Op| (first as u32..=last as u32).contains(&(native.opcode as u32));
+    let clustered = matches!(native.literal, Some((_, operation)) if operation == spirv::GroupOperation::ClusteredReduce as u32);
+    Some(match native.opcode {
+        Op::GroupNonUniformElect => Capability::GroupNonUniform,
+        Op::GroupNonUniformShuffle | Op::GroupNonUniformShuffleXor => {
+            Capability::GroupNonUniformShuffle
+        }
+        Op::GroupNonUniformShuffleUp | Op::GroupNonUniformShuffleDown => {
+            Capability::GroupNonUniformShuffleRelative
+        }
+        Op::GroupNonUniformQuadBroadcast | Op::GroupNonUniformQuadSwap => {
+            Capability::GroupNonUniformQuad
+        }
+        _ if within(Op::GroupNonUniformAll, Op::GroupNonUniformAllEqual) => {
+            Capability::GroupNonUniformVote
+        }
+        _ if within(Op::GroupNonUniformBroadcast, Op::GroupNonUniformBallotFindMSB) => {
+            Capability::GroupNonUniformBallot
+        }
+        _ if !within(Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor) => return None,
+        _ if clustered => Capability::GroupNonUniformClustered,
+        _ => Capability::GroupNonUniformArithmetic,
+    })
+}
+
+/// The Vulkan feature that a capability needs.
+fn feature(capability: Capability) -> Option<&'static str> {
+    Some(match capability {
+        Capability::Int8 => "shaderInt8",
+        Capability::Int16 => "shaderInt16",
+        Capability::Int64 => "shaderInt64",
+        Capability::Float16 => "shaderFloat16",
+        Capability::Float64 => "shaderFloat64",
+        Capability::StorageBuffer8BitAccess => "storageBuffer8BitAccess",
+        Capability::StorageBuffer16BitAccess => "storageBuffer16BitAccess",
+        Capability::StorageInputOutput16 => "storageInputOutput16",
+        Capability::PhysicalStorageBufferAddresses => "bufferDeviceAddress",
+        Capability::AtomicFloat32AddEXT => "shaderBufferFloat32AtomicAdd",
+        Capability::FloatControls2 => "shaderFloatControls2",
+        Capability::InterpolationFunction => "sampleRateShading",
+        _ => return None,
+    })
+}
+
+/// The SPIR-V extension that a capability needs, and Vulkan's unless version 1.3 includes it.
+fn extension(capability: Capability) -> Option<(&'static str, Option<&'static str>)> {
+    Some(match capability {
+        Capability::AtomicFloat32AddEXT => {
+            ("SPV_EXT_shader_atomic_float_add", Some("VK_EXT_shader_atomic_float"))
+        }
+        Capability::FloatControls2 => {
+            ("SPV_KHR_float_controls2", Some("VK_KHR_shader_float_controls2"))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,130 @@
+//! The entry point's function: blocks, phis and terminators.
+
+use super::Emitter;
+use super::words::{Section, literal};
+use crate::error::{Error, Result};
+use crate::ir::{Block, Edge, Exit, Inst, LoopHint, Merge, Terminator, Type, Value};
+use cranelift_entity::SecondaryMap;
+use spirv::{FunctionControl, LoopControl, Op, SelectionControl, Word};
+
+/// The most words that one instruction can have.
+const LONGEST_INSTRUCTION: usize = u16::MAX as usize;
+/// SPIR-V's limit on the cases of one switch.
+const MOST_CASES: usize = 16_383;
+
+impl Emitter<'_> {
+    pub fn function(&mut self, main: Word, order: &[Block]) -> Result<Section> {
+        let body = self.body;
+        let mut incoming = SecondaryMap::<Block, Vec<(Block, &Edge)>>::new();
+        for &block in order {
+            for edge in body[block].terminator.edges.iter().filter(|edge| !edge.args.is_empty()) {
+                incoming[edge.to].push((block, edge));
+            }
+        }
+        let void = self.ty(Type::VOID)?;
+        let signature = self.declare(Op::TypeFunction, &[void]);
+        let mut function = Section::default();
+        function.push(Op::Function, &[void, main, FunctionControl::NONE.bits(), signature]);
+        function.push(Op::Label, &[self.label(Block::ENTRY)]);
+        for &block in order {
+            if block != Block::ENTRY {
+                let label = self.label(block);
+                self.code.push(Op::Label, &[label]);
+            }
+            for (index, &param) in body[block].params.iter().enumerate() {
+                self.phi(param, index, &incoming[block])?;
+            }
+            for &inst in &body[block].insts {
+                self.instruction(inst).map_err(|error| error.at(body[inst].loc))?;
+            }
+            if let Some(merge) = body[block].merge {
+                self.merge(merge);
+            }
+            self.terminator(&body[block].terminator)
+                .map_err(|error| error.at(body[block].terminator.loc))?;
+        }
+        function.0.extend(self.locals.0.iter().chain(&self.code.0));
+        function.push(Op::FunctionEnd, &[]);
+        Ok(function)
+    }
+
+    fn label(&mut self, block: Block) -> Word {
+        let id = self.labels[block].unwrap_or_else(|| self.fresh());
+        *self.labels[block].insert(id)
+    }
+
+    pub fn value(&mut self, value: Value) -> Result<Word> {
+        let inst = match value {
+            Value::Const(constant) => return self.constant(constant),
+            Value::Inst(inst) => inst,
+        };
+        let id = match (self.values[inst], self.body[inst].op) {
+            (Some(id), _) => id,
+            (None, crate::ir::Op::Spec { id, default }) => self.spec(id, default),
+            (None, _) => self.fresh(),
+        };
+        Ok(*self.values[inst].insert(id))
+    }
+
+    fn phi(&mut self, param: Inst, index: usize, incoming: &[(Block, &Edge)]) -> Result<()> {
+        if incoming.len() * 2 + 3 > LONGEST_INSTRUCTION {
+            return Err(Error::limit(
+                "a phi has more incoming blocks than SPIR-V's limit of 32,766",
+            ));
+        }
+        let mut operands = vec![self.ty(self.body[param].ty)?, self.value(param.into())?];
+        for &(from, edge) in incoming {
+            operands.extend([self.value(edge.args[index])?, self.label(from)]);
+        }
+        self.code.push(if incoming.is_empty() { Op::Undef } else { Op::Phi }, &operands);
+        Ok(())
+    }
+
+    fn merge(&mut self, merge: Merge) {
+        match merge {
+            Merge::Selection(merge) => {
+                let operands = [self.label(merge), SelectionControl::NONE.bits()];
+                self.code.push(Op::SelectionMerge, &operands);
+            }
+            Merge::Loop { merge, continue_target, hint } => {
+                let control = match hint {
+                    LoopHint::None => LoopControl::NONE,
+                    LoopHint::Unroll => LoopControl::UNROLL,
+                    LoopHint::DontUnroll => LoopControl::DONT_UNROLL,
+                };
+                let operands = [self.label(merge), self.label(continue_target), control.bits()];
+                self.code.push(Op::LoopMerge, &operands);
+            }
+        }
+    }
+
+    fn terminator(&mut self, end: &Terminator) -> Result<()> {
+        let mut operands = Vec::from_iter(end.operand.map(|value| self.value(value)).transpose()?);
+        let mut labels =
+            end.successors().map(|block| self.label(block)).collect::<Vec<_>>().into_iter();
+        let op = match &end.exit {
+            Exit::Jump => Op::Branch,
+            Exit::Branch => Op::BranchConditional,
+            Exit::Return => Op::Return,
+            Exit::Unreachable => Op::Unreachable,
+            Exit::Switch(cases) if cases.len() > MOST_CASES => {
+                return Err(Error::limit(format!(
+                    "a switch is past SPIR-V's limit of {MOST_CASES} cases"
+                )));
+            }
+            Exit::Switch(cases) => {
+                let bits = end.operand.map_or(32, |value| {
+                    self.module.types.bits(self.module.type_of(self.body, value))
+                });
+                operands.extend(labels.next());
+                for (&case, label) in cases.iter().zip(&mut labels) {
+                    operands.extend(literal(case, bits).into_iter().chain([label]));
+                }
+                Op::Switch
+            }
+        };
+        operands.extend(labels);
+        self.code.push(op, &operands);
+        Ok(())
+    }
+}

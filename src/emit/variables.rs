@@ -1,0 +1,213 @@
+//! Variables, and the loads, stores and atomics that reach their cells.
+
+use super::Emitter;
+use super::declarations::Derived;
+use crate::error::{Error, Result};
+use crate::ir::{AtomicOp, Extent, Flags, InstData, Type, Value, Variable};
+use smallvec::SmallVec;
+use spirv::{Decoration, MemoryAccess, Op, Scope, StorageClass, Word};
+
+/// The bytes of a threadgroup argument whose length the pipeline does not set.
+const DEFAULT_THREADGROUP_BYTES: u32 = 16;
+
+fn is_laid_out(class: StorageClass) -> bool {
+    matches!(
+        class,
+        StorageClass::StorageBuffer | StorageClass::PushConstant | StorageClass::Uniform
+    )
+}
+
+impl Emitter<'_> {
+    pub fn pinned_variables(&mut self) -> Result<()> {
+        for variable in self.module.variables.keys() {
+            if self.module.variables[variable].pinned {
+                self.variable(variable)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, variable: Variable) -> Result<Word> {
+        if let Some(id) = self.variables[variable] {
+            return Ok(id);
+        }
+        let data = self.module.variables[variable].clone();
+        let cell = self.ty(data.cell)?;
+        let contents = match data.extent {
+            Extent::Single if is_laid_out(data.class) => self.block(data.cell, cell, None),
+            Extent::Cells(count) if is_laid_out(data.class) => {
+                self.block(data.cell, cell, Some(count))
+            }
+            Extent::Runtime => self.block(data.cell, cell, Some(0)),
+            Extent::Single | Extent::Addresses => cell,
+            Extent::Cells(count) => {
+                let array = self.module.types.array(data.cell, count.into());
+                self.ty(array)?
+            }
+            Extent::SpecBytes(id) => {
+                let length =
+                    self.spec_length(id, self.module.types.store_size(data.cell) as u32)?;
+                self.declare(Op::TypeArray, &[cell, length])
+            }
+        };
+        let pointer = self.pointer(data.class, contents);
+        let initial = data.initial.map(|initial| self.constant(initial)).transpose()?;
+        let id = self.fresh();
+        let operands = [pointer, id, data.class as Word];
+        if data.class == StorageClass::Function {
+            self.locals.push(Op::Variable, operands.iter().chain(&initial));
+        } else {
+            self.globals.push(Op::Variable, operands.iter().chain(&initial));
+            self.interface.push(id);
+        }
+        self.name(id, &data.name);
+        self.capabilities.for_storage(data.class, self.module.types.bits(data.cell));
+        for (decoration, operand) in data.decorations {
+            self.decorate(id, decoration, operand);
+        }
+        Ok(*self.variables[variable].insert(id))
+    }
+
+    /// Laid-out types are declared apart from plain ones, which must have no layout.
+    fn block(&mut self, ty: Type, cell: Word, count: Option<u32>) -> Word {
+        self.derive(Derived::Block(ty, count), |this| {
+            let member = count.map_or(cell, |count| {
+                let length = (count > 0).then(|| this.u32(count));
+                let array = match length {
+                    Some(length) => this.declare(Op::TypeArray, &[cell, length]),
+                    None => this.declare(Op::TypeRuntimeArray, &[cell]),
+                };
+                this.decorate(
+                    array,
+                    Decoration::ArrayStride,
+                    Some(this.module.types.size(ty) as Word),
+                );
+                array
+            });
+            let block = this.declare(Op::TypeStruct, &[member]);
+            this.decorate(block, Decoration::Block, None);
+            this.annotations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as Word, 0]);
+            block
+        })
+    }
+
+    /// The cells that a specialized number of bytes needs; at least one, as an array must have.
+    fn spec_length(&mut self, spec_id: u32, cell_bytes: u32) -> Result<Word> {
+        let (int, boolean) = (self.u32_type(), self.ty(Type::BOOL)?);
+        let bytes = self.spec(spec_id, DEFAULT_THREADGROUP_BYTES);
+        let [zero, one, spare, size] =
+            [0, 1, cell_bytes - 1, cell_bytes].map(|value| self.u32(value));
+        let mut compute = |ty, op: Op, operands: &[Word]| {
+            self.declare_value(Op::SpecConstantOp, ty, &[&[op as Word], operands].concat())
+        };
+        let padded = compute(int, Op::IAdd, &[bytes, spare]);
+        let cells = compute(int, Op::UDiv, &[padded, size]);
+        let empty = compute(boolean, Op::IEqual, &[bytes, zero]);
+        Ok(compute(int, Op::Select, &[empty, one, cells]))
+    }
+
+    /// A pointer to a `ty` in a variable.
+    fn chain(&mut self, variable: Variable, indices: &[Value], ty: Type) -> Result<Word> {
+        let data = &self.module.variables[variable];
+        let (class, extent) = (data.class, data.extent);
+        let mut operands = SmallVec::<[Word; 4]>::new();
+        if extent == Extent::Addresses {
+            self.capabilities.for_storage(class, self.module.types.bits(ty));
+        } else {
+            operands.push(self.variable(variable)?);
+        }
+        if is_laid_out(class) {
+            operands.push(self.u32(0));
+        }
+        for &index in indices {
+            operands.push(self.value(index)?);
+        }
+        if indices.is_empty() && !is_laid_out(class) {
+            return Ok(operands[0]);
+        }
+        let pointee = self.ty(ty)?;
+        let pointer = self.pointer(class, pointee);
+        let id = self.fresh();
+        let op = if extent == Extent::Addresses { Op::ConvertUToPtr } else { Op::AccessChain };
+        self.code.push(op, [pointer, id].iter().chain(&operands));
+        Ok(id)
+    }
+
+    fn memory_operands(&self, variable: Variable, data: &InstData) -> SmallVec<[Word; 2]> {
+        let variable = &self.module.variables[variable];
+        let mut access = MemoryAccess::empty();
+        access.set(MemoryAccess::VOLATILE, data.flags.contains(Flags::VOLATILE));
+        access.set(MemoryAccess::ALIGNED, variable.extent == Extent::Addresses);
+        let align = self.module.types.store_size(self.module.types.scalar(variable.cell)) as Word;
+        let align = access.contains(MemoryAccess::ALIGNED).then_some(align);
+        (!access.is_empty()).then_some(access.bits()).into_iter().chain(align).collect()
+    }
+
+    pub fn read(&mut self, variable: Variable, data: &InstData, id: Word) -> Result<()> {
+        let operands = [self.ty(data.ty)?, id, self.chain(variable, &data.args, data.ty)?];
+        self.code.push(Op::Load, operands.iter().chain(&self.memory_operands(variable, data)));
+        Ok(())
+    }
+
+    pub fn write(&mut self, variable: Variable, data: &InstData) -> Result<()> {
+        let (&value, indices) = data.args.split_last().expect("a write has a value");
+        let ty = self.module.type_of(self.body, value);
+        let operands = [self.chain(variable, indices, ty)?, self.value(value)?];
+        self.capabilities.for_write(self.module.variables[variable].class);
+        self.code.push(Op::Store, operands.iter().chain(&self.memory_operands(variable, data)));
+        Ok(())
+    }
+
+    /// Metal's atomics are relaxed; an order comes as fences of its own.
+    pub fn update(
+        &mut self,
+        variable: Variable,
+        op: AtomicOp,
+        data: &InstData,
+        id: Word,
+    ) -> Result<()> {
+        let (cell, class) =
+            (self.module.variables[variable].cell, self.module.variables[variable].class);
+        let opcode = atomic_opcode(op)
+            .ok_or_else(|| Error::internal(format!("atomic {op:?} reached the emitter")))?;
+        self.capabilities.for_atomic(op, class, self.module.types.bits(cell));
+        let mut operands = SmallVec::<[Word; 8]>::new();
+        if op != AtomicOp::Store {
+            operands.extend([self.ty(cell)?, id]);
+        }
+        let scope = if class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
+        operands.extend([
+            self.chain(variable, &data.args[..1], cell)?,
+            self.u32(scope as u32),
+            self.u32(0),
+        ]);
+        if op == AtomicOp::CompareExchange {
+            operands.push(self.u32(0));
+        }
+        for &arg in &data.args[1..] {
+            operands.push(self.value(arg)?);
+        }
+        self.code.push(opcode, &operands);
+        Ok(())
+    }
+}
+
+fn atomic_opcode(op: AtomicOp) -> Option<Op> {
+    Some(match op {
+        AtomicOp::Load => Op::AtomicLoad,
+        AtomicOp::Store => Op::AtomicStore,
+        AtomicOp::Exchange => Op::AtomicExchange,
+        AtomicOp::CompareExchange => Op::AtomicCompareExchange,
+        AtomicOp::Add => Op::AtomicIAdd,
+        AtomicOp::Sub => Op::AtomicISub,
+        AtomicOp::And => Op::AtomicAnd,
+        AtomicOp::Or => Op::AtomicOr,
+        AtomicOp::Xor => Op::AtomicXor,
+        AtomicOp::SMax => Op::AtomicSMax,
+        AtomicOp::SMin => Op::AtomicSMin,
+        AtomicOp::UMax => Op::AtomicUMax,
+        AtomicOp::UMin => Op::AtomicUMin,
+        AtomicOp::FAdd => Op::AtomicFAddEXT,
+        AtomicOp::Nand | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin => return None,
+    })
+}

@@ -1,0 +1,88 @@
+//! Turns the intrinsics that reach memory into the few operations of the memory-access interface.
+
+use crate::error::Result;
+use crate::ir::{
+    AtomicOp, Body, Builder, Flags, FloatFn, InstData, IntPredicate, Intrinsic, Module, Op,
+    Outcome, Precision, Terminator, Type, Value, Values, rewrite,
+};
+
+pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
+    rewrite(module, body, |b, _, data| {
+        let Op::Intrinsic(intrinsic) = data.op else { return Ok(Outcome::Keep) };
+        let args = &data.args[..];
+        b.flags = data.flags;
+        Ok(match intrinsic {
+            Intrinsic::Atomic(op) => atomic(b, op, data).into(),
+            Intrinsic::MemCopy { overlap } => bulk(b, Op::Copy { align: 1, overlap }, args),
+            Intrinsic::MemSet => bulk(b, Op::Fill { align: 1 }, args),
+            Intrinsic::Float(function, precision) => {
+                second_result(b, function, precision, data).into()
+            }
+            Intrinsic::NormalizePredicate => {
+                let set = b.icmp(IntPredicate::Ne, args[0], 0);
+                b.zext(set, data.ty).into()
+            }
+            Intrinsic::Trap => {
+                b.end(Terminator::ret(None));
+                b.block = b.body.add_block();
+                Outcome::Remove
+            }
+            _ => Outcome::Keep,
+        })
+    })
+}
+
+fn bulk(b: &mut Builder<'_>, op: Op, args: &[Value]) -> Outcome {
+    let volatile = args.get(3).is_some_and(|&flag| b.bits(flag) != Some(0));
+    b.flags = if volatile { Flags::VOLATILE } else { Flags::NONE };
+    if b.bits(args[2]) != Some(0) {
+        b.emit(op, Type::VOID, &args[..3]);
+    }
+    Outcome::Remove
+}
+
+/// An order other than relaxed puts a fence on both sides.
+fn atomic(b: &mut Builder<'_>, op: AtomicOp, data: &InstData) -> Value {
+    let (operands, hints) = data.args.split_at(match op {
+        AtomicOp::Load => 1,
+        AtomicOp::CompareExchange => 3,
+        _ => 2,
+    });
+    let ordered = hints.first().is_some_and(|&order| b.bits(order) != Some(0));
+    let fence = |b: &mut Builder<'_>| ordered.then(|| b.emit(Op::Fence, Type::VOID, &[]));
+    let ty = match op {
+        AtomicOp::Load | AtomicOp::Store => data.ty,
+        _ => b.ty(operands[operands.len() - 1]),
+    };
+    fence(b);
+    let found = if let &[pointer, expected, new] = operands {
+        let wanted = b.load(ty, expected);
+        let found = b.emit(Op::Atomic(op), ty, &[pointer, new, wanted]);
+        b.store(expected, found);
+        found
+    } else {
+        b.emit(Op::Atomic(op), ty, operands)
+    };
+    fence(b);
+    found
+}
+
+/// `sincos`, `modf` and `frexp`, which store one of their results.
+fn second_result(
+    b: &mut Builder<'_>,
+    function: FloatFn,
+    precision: Precision,
+    data: &InstData,
+) -> Option<Value> {
+    let (pair, second) = match function {
+        FloatFn::SinCos => (FloatFn::SinCosPair, data.ty),
+        FloatFn::Modf => (FloatFn::ModfPair, data.ty),
+        FloatFn::Frexp => (FloatFn::FrexpPair, b.module.types.with_scalar(data.ty, Type::I32)),
+        _ => return None,
+    };
+    let ty = b.module.types.record(&[data.ty, second]);
+    let both = b.intrinsic(Intrinsic::Float(pair, precision), ty, &data.args[..1]);
+    let results: Values = (0..2).map(|index| b.part(both, index)).collect();
+    b.store(data.args[1], results[1]);
+    Some(results[0])
+}

@@ -1,0 +1,167 @@
+//! Splits a load or store of any size and alignment into accesses that its root's cells allow.
+//!
+//! A load gives the bytes at its address, however they lie in the cells. A store changes no other
+//! bytes, even while other threads write beside it.
+
+use super::facts::Root;
+use super::networks::divisor;
+use super::place::{Offset, Place};
+use super::storage::Storage;
+use crate::ir::{AtomicOp, Builder, IntPredicate, Op, Type, Value, Values, mask};
+use crate::passes::bits;
+
+/// A place in one root.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub root: Root,
+    offset: Offset,
+    address: Option<Value>,
+    /// Divides the offset or address.
+    pub align: u32,
+}
+
+impl Cursor {
+    /// `proven` divides the place's offset. A device address is also trusted to be as aligned as
+    /// the shader claims for one scalar, and no more, since its base is not known.
+    pub fn new(root: Root, place: Place, proven: u32, claimed: u32) -> Self {
+        let address = place.address.filter(|_| root == Root::Address);
+        Self {
+            root,
+            offset: place.offset,
+            address,
+            align: if address.is_some() { proven.min(claimed) } else { proven },
+        }
+    }
+
+    pub fn advance(self, b: &mut Builder<'_>, bytes: u32) -> Self {
+        let address = self.address.map(|address| b.add(address, u64::from(bytes)));
+        let align = self.align.min(divisor(bytes.into()));
+        Self { offset: self.offset.plus_bytes(bytes.into()), address, align, ..self }
+    }
+
+    /// The index of the cell of this size that holds the first byte, plus `skip` cells.
+    pub fn index(self, b: &mut Builder<'_>, size: u32, skip: u32) -> Value {
+        let Some(address) = self.address else {
+            let first = self.offset.in_units(b, size.ilog2());
+            return b.add(first, u64::from(skip));
+        };
+        let first = if self.align < size { b.and(address, !u64::from(size - 1)) } else { address };
+        b.add(first, u64::from(skip * size))
+    }
+
+    /// How many bytes into its cell of this size the first byte lies, as an `i32`.
+    fn within(self, b: &mut Builder<'_>, size: u32) -> Value {
+        match self.address {
+            _ if self.align >= size => b.u32(0),
+            Some(address) => {
+                let low = b.zext(address, Type::I32);
+                b.and(low, u64::from(size - 1))
+            }
+            None => self.offset.within(b, size),
+        }
+    }
+
+    /// How many bits into its cell the first byte lies, as an integer of the cell's width.
+    pub fn shift(self, b: &mut Builder<'_>, size: u32) -> Value {
+        let bytes = self.within(b, size);
+        let bits = b.shl(bytes, 3);
+        b.zext(bits, super::networks::int_of(size))
+    }
+}
+
+impl Storage<'_> {
+    /// Builds an access twice if the shader claims an alignment that is not proven: the fast form,
+    /// for when the claim holds at run time, and the form that is right anywhere.
+    pub fn trusting(
+        &mut self,
+        b: &mut Builder<'_>,
+        at: Cursor,
+        claimed: u32,
+        mut access: impl FnMut(&mut Self, &mut Builder<'_>, Cursor) -> Values,
+    ) -> Values {
+        let claimed = claimed.min(4);
+        let fixed = self.fixed_cell(b.module, at.root).map(|cell| b.types().store_size(cell));
+        if claimed < at.align * 4 || fixed == Some(1) {
+            return access(self, b, at);
+        }
+        let excess = at.within(b, claimed);
+        let aligned = b.icmp(IntPredicate::Eq, excess, 0);
+        b.choose(aligned, |b, aligned| {
+            access(self, b, if aligned { Cursor { align: claimed, ..at } } else { at })
+        })
+    }
+
+    /// Loads a scalar or vector of whole bytes.
+    pub fn load(&mut self, b: &mut Builder<'_>, at: Cursor, ty: Type) -> Value {
+        if let Some(contents) = self.constant_contents(b.module, at.root)
+            && let Some(offset) = at.offset.constant().and_then(|offset| u32::try_from(offset).ok())
+        {
+            return bits::read_constant(b, contents, offset.into(), ty);
+        }
+        let cell = self.cell(b.module, at.root, ty, at.align);
+        let view = self.view(b, at.root, cell);
+        let (total, size) = (b.types().store_size(ty) as u32, b.types().store_size(cell) as u32);
+        let step = size.min(at.align);
+        let pieces = (0..total.div_ceil(step)).map(|count| {
+            if step == size {
+                let index = at.index(b, size, count);
+                return b.read(view, &[index]);
+            }
+            let at = at.advance(b, count * step);
+            let (index, shift) = (at.index(b, size, 0), at.shift(b, size));
+            let whole = b.read(view, &[index]);
+            let whole = bits::to_int(b, whole);
+            let shifted = b.lshr(whole, shift);
+            b.zext(shifted, super::networks::int_of(step))
+        });
+        let pieces: Values = pieces.collect();
+        bits::reinterpret(b, &pieces, ty)
+    }
+
+    /// Stores a scalar or vector of whole bytes.
+    pub fn store(&mut self, b: &mut Builder<'_>, at: Cursor, value: Value) {
+        let ty = b.ty(value);
+        let cell = self.cell(b.module, at.root, ty, at.align);
+        let view = self.view(b, at.root, cell);
+        let (total, size) = (b.types().store_size(ty) as u32, b.types().store_size(cell) as u32);
+        let pieces = bits::pieces(b, 0, &[value]);
+        let mut done = 0;
+        while done < total {
+            let step = size.min(at.align).min(1 << (total - done).ilog2());
+            if step == size {
+                let part = bits::extract(b, &pieces, u64::from(done) * 8, cell);
+                let index = at.index(b, size, done / size);
+                b.write(view, &[index], part);
+            } else {
+                let part =
+                    bits::extract(b, &pieces, u64::from(done) * 8, super::networks::int_of(step));
+                let at = at.advance(b, done);
+                self.store_inside(b, at, cell, part);
+            }
+            done += step;
+        }
+    }
+
+    /// Stores an integer that is narrower than the cell that holds it.
+    fn store_inside(&mut self, b: &mut Builder<'_>, at: Cursor, cell: Type, value: Value) {
+        let view = self.view(b, at.root, cell);
+        let size = b.types().store_size(cell) as u32;
+        let (index, shift) = (at.index(b, size, 0), at.shift(b, size));
+        let ones = b.int(b.ty(shift), mask(b.width(value)));
+        let ones = b.shl(ones, shift);
+        let kept = b.not(ones);
+        let wide = b.zext(value, b.ty(shift));
+        let placed = b.shl(wide, shift);
+        if Self::is_private(b.module, at.root) {
+            let old = b.read(view, &[index]);
+            let old = bits::to_int(b, old);
+            let cleared = b.and(old, kept);
+            let new = b.or(cleared, placed);
+            let new = b.bitcast(new, cell);
+            b.write(view, &[index], new);
+        } else {
+            b.emit(Op::Update(view, AtomicOp::And), cell, &[index, kept]);
+            b.emit(Op::Update(view, AtomicOp::Or), cell, &[index, placed]);
+        }
+    }
+}

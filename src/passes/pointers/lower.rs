@@ -1,0 +1,288 @@
+//! Rewrites a body so that no pointer is left: each becomes a [`Place`], and each access a branch
+//! on the tag with one arm for each root that its pointer can have.
+
+use super::access::Cursor;
+use super::facts::{Fact, Facts, Root};
+use super::place::Place;
+use super::storage::Storage;
+use crate::error::{Error, Result};
+use crate::ir::{
+    AtomicOp, Block, Body, Builder, CastOp, Edge, Inst, InstData, Module, ObjectKind, Op, Outcome,
+    Terminator, Type, Value, Values, replace_edge_args, replace_params, reverse_postorder, rewrite,
+};
+use cranelift_entity::SecondaryMap;
+
+pub struct Pointer {
+    pub place: Place,
+    pub fact: Fact,
+}
+
+pub struct Lowering<'a, 's> {
+    pub facts: &'a Facts,
+    pub storage: &'a mut Storage<'s>,
+    places: SecondaryMap<Inst, Option<Place>>,
+}
+
+pub fn run(
+    module: &mut Module,
+    body: &mut Body,
+    facts: &Facts,
+    storage: &mut Storage<'_>,
+) -> Result<()> {
+    let mut this = Lowering { facts, storage, places: SecondaryMap::new() };
+    this.note_accesses(&mut Builder::new(module, body, Block::ENTRY))?;
+    let replaced = replace_params(module, body, |b, param| {
+        let is_pointer = is_pointer(b, param.into());
+        if is_pointer {
+            let fact = facts.of(b.module, param.into());
+            this.places[param] =
+                Some(Place::from_parts(b, &fact, |b, ty| b.body.add_param(b.block, ty).into()));
+        }
+        is_pointer
+    })?;
+    rewrite(module, body, |b, inst, data| this.instruction(b, inst, data))?;
+    replace_edge_args(module, body, &replaced, |b, param, arg, args| {
+        let fact = facts.of(b.module, param.into());
+        args.extend(this.pointer(b, arg).place.to_parts(b, &fact));
+    })
+}
+
+fn is_pointer(b: &Builder<'_>, value: Value) -> bool {
+    b.types().space(b.ty(value)).is_some()
+}
+
+impl Lowering<'_, '_> {
+    fn note_accesses(&mut self, b: &mut Builder<'_>) -> Result<()> {
+        for block in reverse_postorder(b.body) {
+            for index in 0..b.body[block].insts.len() {
+                let inst = b.body[block].insts[index];
+                b.flags = b.body[inst].flags;
+                self.note(b, &b.body[inst]).map_err(|error| error.at(b.body[inst].loc))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, b: &Builder<'_>, data: &InstData) -> Result<()> {
+        for access in data.accesses(b.module, b.body) {
+            if let Some(ty) = access.carrier.filter(|_| access.atomic) {
+                self.storage.check_atomic(b, ty)?;
+            }
+            let stores_pointer =
+                access.writes && access.carrier.is_some_and(|ty| b.types().space(ty).is_some());
+            let leaks =
+                stores_pointer && self.facts.of(b.module, data.args[1]).objects().next().is_some();
+            for &root in &self.facts.of(b.module, data.args[access.operand]).roots {
+                if leaks && Storage::is_device(b.module, root) {
+                    return Err(Error::unsupported(
+                        "storing a pointer to a bound resource in device memory",
+                    ));
+                }
+                self.storage.note(b, root, access.reads, access.writes)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn pointer(&self, b: &mut Builder<'_>, value: Value) -> Pointer {
+        let place = match value {
+            Value::Inst(inst) => self.places[inst].expect("a pointer is lowered before its uses"),
+            Value::Const(_) => Place::start(b, Root::Null),
+        };
+        Pointer { place, fact: self.facts.of(b.module, value) }
+    }
+
+    fn instruction(&mut self, b: &mut Builder<'_>, inst: Inst, data: &InstData) -> Result<Outcome> {
+        let gives_pointer = is_pointer(b, inst.into());
+        if !gives_pointer && !data.args.iter().any(|&arg| is_pointer(b, arg)) {
+            return Ok(Outcome::Keep);
+        }
+        let fact = self.facts.of(b.module, inst.into());
+        if let Some(place) = self.derived_place(b, data, &fact) {
+            self.places[inst] = Some(place);
+            return Ok(Outcome::Remove);
+        }
+        let value = self.value(b, data, if gives_pointer { Type::I64 } else { data.ty })?;
+        if gives_pointer {
+            self.places[inst] = Some(Place::unpack(b, &fact, value));
+            return Ok(Outcome::Remove);
+        }
+        Ok(value.into())
+    }
+
+    /// The place of a pointer that an instruction derives from others.
+    fn derived_place(&self, b: &mut Builder<'_>, data: &InstData, fact: &Fact) -> Option<Place> {
+        let args = &data.args;
+        Some(match data.op {
+            Op::Object(object) => Place::start(b, Root::Object(object)),
+            Op::Offset(stride) => self.pointer(b, args[0]).place.plus(b, args[1], stride),
+            Op::Cast(CastOp::AddrSpace | CastOp::Bitcast) | Op::Freeze => {
+                self.pointer(b, args[0]).place
+            }
+            Op::Select => {
+                let [yes, no] =
+                    [1, 2].map(|arm| self.pointer(b, args[arm]).place.to_parts(b, fact));
+                let mut arms = yes.into_iter().zip(no);
+                Place::from_parts(b, fact, |b, _| {
+                    let (yes, no) = arms.next().expect("both arms have the same parts");
+                    b.select(args[0], yes, no)
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    /// The result, as a `ty`, of any other instruction that has to do with pointers.
+    fn value(&mut self, b: &mut Builder<'_>, data: &InstData, ty: Type) -> Result<Value> {
+        let args = &data.args;
+        b.flags = data.flags;
+        match data.op {
+            Op::Cast(CastOp::IntToPtr | CastOp::PtrToInt) => {
+                let bits = self.packed(b, args[0]);
+                return Ok(b.zext(bits, ty));
+            }
+            Op::IntCompare(predicate) => {
+                let [left, right] = [0, 1].map(|side| self.pointer(b, args[side]).place);
+                return Ok(left.compare(b, predicate, right));
+            }
+            Op::Load { align } => {
+                let pointer = self.pointer(b, args[0]);
+                return Ok(self.load(b, &pointer, ty, align));
+            }
+            Op::Store { align } => {
+                let (pointer, value) = (self.pointer(b, args[0]), self.packed(b, args[1]));
+                self.store(b, &pointer, value, align);
+            }
+            Op::Atomic(op) => return Ok(self.atomic(b, op, ty, args)),
+            Op::Copy { .. } | Op::Fill { .. } => self.bulk(b, data),
+            Op::Intrinsic(_) if ty == data.ty => {
+                args.iter().try_for_each(|&arg| self.check_handle(b, arg))?;
+                let parts = self.with_handles(b, data, &mut args.clone(), 0);
+                return Ok(if parts.is_empty() { b.undef(ty) } else { b.construct(ty, &parts) });
+            }
+            op => return Err(Error::internal(format!("{op:?} still has a pointer to lower"))),
+        }
+        Ok(b.undef(ty))
+    }
+
+    /// A value as memory holds it.
+    fn packed(&self, b: &mut Builder<'_>, value: Value) -> Value {
+        if is_pointer(b, value) { self.pointer(b, value).place.pack(b) } else { value }
+    }
+
+    pub fn load(
+        &mut self,
+        b: &mut Builder<'_>,
+        pointer: &Pointer,
+        ty: Type,
+        claimed: u32,
+    ) -> Value {
+        self.access(b, pointer, ty, claimed, &[ty], |storage, b, at| {
+            Values::from_slice(&[storage.load(b, at, ty)])
+        })[0]
+    }
+
+    pub fn store(&mut self, b: &mut Builder<'_>, pointer: &Pointer, value: Value, claimed: u32) {
+        self.access(b, pointer, b.ty(value), claimed, &[], |storage, b, at| {
+            storage.store(b, at, value);
+            Values::new()
+        });
+    }
+
+    fn atomic(&mut self, b: &mut Builder<'_>, op: AtomicOp, ty: Type, args: &[Value]) -> Value {
+        let pointer = self.pointer(b, args[0]);
+        let operands: Values = args[1..].iter().map(|&arg| self.packed(b, arg)).collect();
+        let ty = operands.first().map_or(ty, |&value| b.ty(value));
+        self.access(b, &pointer, ty, 1, &[ty], |storage, b, at| {
+            Values::from_slice(&[storage.atomic(b, at, op, ty, &operands)])
+        })[0]
+    }
+
+    /// Builds an access to a `ty` for each root. Through null it does nothing and gives zeros.
+    fn access(
+        &mut self,
+        b: &mut Builder<'_>,
+        pointer: &Pointer,
+        ty: Type,
+        claimed: u32,
+        results: &[Type],
+        mut build: impl FnMut(&mut Storage<'_>, &mut Builder<'_>, Cursor) -> Values,
+    ) -> Values {
+        let claimed =
+            claimed.clamp(1, super::networks::divisor(b.types().store_size(b.types().scalar(ty))));
+        by_root(b, pointer, &mut |b, root| {
+            if root == Root::Null {
+                return results.iter().map(|&ty| b.zero(ty)).collect();
+            }
+            let at = Cursor::new(root, pointer.place, 1 << pointer.fact.zeros, claimed);
+            self.storage.trusting(b, at, claimed, &mut build)
+        })
+    }
+
+    fn check_handle(&self, b: &Builder<'_>, value: Value) -> Result<()> {
+        let is_handle = |&root: &Root| match root {
+            Root::Object(object) => matches!(b.module.objects[object].kind, ObjectKind::Handle(_)),
+            other => other == Root::Null,
+        };
+        if is_pointer(b, value) && !self.facts.of(b.module, value).roots.iter().all(is_handle) {
+            return Err(Error::unsupported(
+                "a texture or sampler that cannot be traced to an argument",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Builds an intrinsic once for each combination of the handles that its operands, from `next`
+    /// on, can be. Gives its result, or the fields of a struct.
+    fn with_handles(
+        &self,
+        b: &mut Builder<'_>,
+        data: &InstData,
+        args: &mut Values,
+        next: usize,
+    ) -> Values {
+        let Some(index) = (next..args.len()).find(|&index| is_pointer(b, data.args[index])) else {
+            let result = b.emit(data.op, data.ty, args);
+            let fields = if b.types().is_aggregate(data.ty) {
+                b.types().part_count(data.ty) as u32
+            } else {
+                0
+            };
+            let whole = (fields == 0 && data.ty != Type::VOID).then_some(result);
+            return (0..fields).map(|field| b.part(result, field)).chain(whole).collect();
+        };
+        let (ty, pointer) = (b.ty(data.args[index]), self.pointer(b, data.args[index]));
+        by_root(b, &pointer, &mut |b, root| {
+            args[index] = match root {
+                Root::Object(object) => b.emit(Op::Object(object), ty, &[]),
+                _ => b.zero(ty),
+            };
+            self.with_handles(b, data, args, index + 1)
+        })
+    }
+}
+
+/// Builds one arm for each root that a pointer can have, and gives the values of the one that ran.
+fn by_root(
+    b: &mut Builder<'_>,
+    pointer: &Pointer,
+    arm: &mut dyn FnMut(&mut Builder<'_>, Root) -> Values,
+) -> Values {
+    let (&last, others) = pointer.fact.roots.split_last().unwrap_or((&Root::Null, &[]));
+    if others.is_empty() {
+        return arm(b, last);
+    }
+    let (head, join) = (b.block, b.body.add_block());
+    let mut cases = Vec::new();
+    let mut results = Values::new();
+    for &root in others.iter().chain([&last]) {
+        b.block = b.body.add_block();
+        cases.push((u64::from(root.tag()), Edge::from(b.block)));
+        results = arm(b, root);
+        b.end(Terminator::jump(Edge { to: join, args: results.to_vec() }));
+    }
+    let (_, default) = cases.pop().expect("the last root has an arm");
+    b.body[head].terminator = Terminator::switch(pointer.place.tag, default, cases);
+    b.block = join;
+    b.params_like(&results)
+}

@@ -1,0 +1,47 @@
+//! Replaces pointers with what Vulkan has: variables, and indices into them.
+//!
+//! A pointer is a root and an offset. [`facts`] finds the roots that each can have and how its
+//! offset is aligned; [`networks`] chooses how each root is stored; [`lower`] then turns each
+//! pointer into integers ([`place`]) and each access into legal ones ([`access`]). No shape of
+//! cast, phi or select makes this fail.
+
+mod access;
+mod atomics;
+mod bulk;
+mod explain;
+mod facts;
+mod lower;
+mod networks;
+mod place;
+mod storage;
+
+use super::Program;
+use crate::error::Result;
+use crate::interface::Topic;
+use crate::ir::Cfg;
+use facts::Facts;
+use networks::Networks;
+use storage::Storage;
+
+pub fn run(program: &mut Program<'_>) -> Result<()> {
+    let Program { module, body, options, reflection, .. } = program;
+    let cfg = Cfg::new(body);
+    let facts = Facts::new(module, body, &cfg);
+    let networks = Networks::new(module, body, &cfg, &facts, options);
+    options.debug.report(Topic::Pointers, || explain::describe(module, &networks));
+    let mut storage =
+        Storage::new(options, &networks, storage::orders_device_memory(module, body, &cfg));
+    lower::run(module, body, &facts, &mut storage)?;
+    storage.finish(module, reflection);
+    Ok(())
+}
+
+/// Each network's evidence, its model and the reason, for people.
+pub fn explain(program: &Program<'_>) -> String {
+    let Program { module, body, options, .. } = program;
+    let cfg = Cfg::new(body);
+    explain::describe(
+        module,
+        &Networks::new(module, body, &cfg, &Facts::new(module, body, &cfg), options),
+    )
+}

@@ -1,0 +1,240 @@
+//! The variables behind each root: one array for thread and threadgroup memory, and for a buffer
+//! one typed view of its binding for each way in which it is accessed.
+
+use super::facts::Root;
+use super::networks::{Model, Networks, divisor, int_of};
+use crate::error::{Error, Result};
+use crate::interface::{Options, RawModel, Reflection};
+use crate::ir::{
+    Body, Builder, Cfg, Const, ConstData, Extent, Flags, Intrinsic, Module, Object, ObjectKind, Op,
+    Size, Type, Variable, VariableData,
+};
+use crate::passes::bits;
+use spirv::{Decoration, StorageClass};
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+struct Usage {
+    views: Vec<Variable>,
+    read: bool,
+    written: bool,
+    volatile: bool,
+}
+
+pub struct Storage<'a> {
+    pub options: &'a Options,
+    networks: &'a Networks,
+    /// Whether the shader orders its accesses to device memory for other threads to see.
+    ordered: bool,
+    usage: BTreeMap<Root, Usage>,
+}
+
+/// Whether the body has a barrier or fence that covers device memory.
+pub fn orders_device_memory(module: &Module, body: &Body, cfg: &Cfg) -> bool {
+    const DEVICE_MEMORY: u64 = 1;
+    cfg.order.iter().flat_map(|&block| &body[block].insts).any(|&inst| match body[inst].op {
+        Op::Intrinsic(
+            Intrinsic::ThreadgroupBarrier | Intrinsic::SimdgroupBarrier | Intrinsic::MemoryFence,
+        ) => module.bits(body[inst].args[0]).is_none_or(|flags| flags & DEVICE_MEMORY != 0),
+        op => op == Op::Fence,
+    })
+}
+
+impl<'a> Storage<'a> {
+    pub fn new(options: &'a Options, networks: &'a Networks, ordered: bool) -> Self {
+        Self { options, networks, ordered, usage: BTreeMap::new() }
+    }
+
+    /// Notes an access before it is built, and refuses one that no variable can serve.
+    pub fn note(&mut self, b: &Builder<'_>, root: Root, reads: bool, writes: bool) -> Result<()> {
+        match root {
+            Root::Address if !self.options.target.device_addresses => {
+                return Err(Error::unsupported(
+                    "device addresses: the target lacks `bufferDeviceAddress`",
+                ));
+            }
+            Root::Object(object)
+                if matches!(b.module.objects[object].kind, ObjectKind::Handle(_)) =>
+            {
+                return Err(Error::malformed("a texture or sampler is accessed as memory"));
+            }
+            _ => {}
+        }
+        let usage = self.usage.entry(root).or_default();
+        usage.read |= reads;
+        usage.written |= writes;
+        usage.volatile |= b.flags.contains(Flags::VOLATILE);
+        Ok(())
+    }
+
+    /// The contents of a root that nothing writes, once every access has been noted.
+    pub fn constant_contents(&self, module: &Module, root: Root) -> Option<Const> {
+        let Root::Object(object) = root else { return None };
+        let ObjectKind::Private { initial, .. } = module.objects[object].kind else { return None };
+        initial.filter(|_| !self.usage[&root].written)
+    }
+
+    /// The object of a root in thread or threadgroup memory.
+    fn local(module: &Module, root: Root) -> Option<Object> {
+        let Root::Object(object) = root else { return None };
+        (!matches!(module.objects[object].kind, ObjectKind::Buffer { .. })).then_some(object)
+    }
+
+    pub fn is_device(module: &Module, root: Root) -> bool {
+        root != Root::Null && Self::local(module, root).is_none()
+    }
+
+    pub fn is_private(module: &Module, root: Root) -> bool {
+        Self::local(module, root)
+            .is_some_and(|object| matches!(module.objects[object].kind, ObjectKind::Private { .. }))
+    }
+
+    /// Whether each access to a root may pick the view that suits it.
+    pub fn has_views(&self, module: &Module, root: Root) -> bool {
+        Self::local(module, root).is_none()
+            && self.options.tuning.raw.is_none()
+            && self.options.target.narrow_types
+    }
+
+    /// The scalar that a root is made of, if all accesses must go through one.
+    pub fn fixed_cell(&self, module: &Module, root: Root) -> Option<Type> {
+        let Root::Object(object) = root else {
+            let bytes = self.options.tuning.raw == Some(RawModel::Bytes)
+                && self.options.target.narrow_types;
+            return (!self.has_views(module, root)).then_some(if bytes {
+                Type::I8
+            } else {
+                Type::I32
+            });
+        };
+        let network = self.networks.of(object);
+        let shared = matches!(module.objects[object].kind, ObjectKind::Shared(_));
+        let atomic = Some(network.evidence.atomic).filter(|&bytes| shared && bytes > 0);
+        match (network.model, atomic) {
+            (_, Some(bytes)) => Some(int_of(bytes.max(4))),
+            (Model::Typed(scalar), _) => Some(scalar),
+            (Model::Raw(bytes), _) => (!self.has_views(module, root)).then(|| int_of(bytes)),
+        }
+    }
+
+    /// The cell through which a scalar or vector is reached at an offset that `align` divides.
+    pub fn cell(&self, module: &mut Module, root: Root, ty: Type, align: u32) -> Type {
+        let types = &module.types;
+        let (scalar, lanes) = (types.scalar(ty), types.lanes(ty));
+        let size = types.store_size(scalar) as u32;
+        let cell = self.fixed_cell(module, root).unwrap_or_else(|| {
+            match divisor(size.into()).min(align) {
+                bytes if bytes == size && scalar != Type::BF16 => scalar,
+                bytes => int_of(bytes),
+            }
+        });
+        let whole = self.has_views(module, root)
+            && !self.options.tuning.no_whole_part
+            && matches!(lanes, 2 | 4)
+            && types.store_size(cell) == size.into()
+            && align >= size * lanes;
+        if whole { module.types.vector(cell, lanes) } else { cell }
+    }
+
+    /// The integer through which `bytes` of a root are updated atomically.
+    pub fn atomic_cell(&self, module: &Module, root: Root, bytes: u32) -> Type {
+        let fixed = Self::local(module, root).and_then(|_| self.fixed_cell(module, root));
+        fixed.unwrap_or(int_of(bytes.max(4)))
+    }
+
+    /// The variable that holds a root as an array of `cell`.
+    pub fn view(&mut self, b: &mut Builder<'_>, root: Root, cell: Type) -> Variable {
+        let views = &mut self.usage.entry(root).or_default().views;
+        if let Some(&view) = views.iter().find(|&&view| b.module.variables[view].cell == cell) {
+            return view;
+        }
+        let data = match root {
+            Root::Object(object) => declare(b, object, cell),
+            _ => {
+                VariableData::new("", StorageClass::PhysicalStorageBuffer, cell, Extent::Addresses)
+            }
+        };
+        let view = b.module.variables.push(data);
+        views.push(view);
+        view
+    }
+
+    /// Decorates the views, and tells the reflection what is used.
+    pub fn finish(self, module: &mut Module, reflection: &mut Reflection) {
+        let exclusive = |root: &Root| match *root {
+            Root::Object(object) => {
+                !matches!(module.objects[object].kind, ObjectKind::Buffer { exclusive: false, .. })
+            }
+            other => other == Root::Null,
+        };
+        let shared_write = self.usage.iter().any(|(root, usage)| usage.written && !exclusive(root));
+        for (&root, usage) in self.usage.iter().filter(|(_, usage)| !usage.views.is_empty()) {
+            let Root::Object(object) = root else { continue };
+            match module.objects[object].kind {
+                ObjectKind::Buffer { binding, exclusive } => {
+                    let changes = usage.written || shared_write && !exclusive;
+                    let decorations = [
+                        (Decoration::Aliased, usage.written || !exclusive),
+                        (Decoration::NonWritable, !changes && !usage.volatile),
+                        (Decoration::Coherent, usage.volatile || changes && self.ordered),
+                    ];
+                    for &view in &usage.views {
+                        let wanted = decorations.iter().filter(|(_, holds)| *holds);
+                        module.variables[view]
+                            .decorations
+                            .extend(wanted.map(|&(decoration, _)| (decoration, None)));
+                    }
+                    let here = |d: &&mut crate::interface::Descriptor| {
+                        (d.set, d.binding) == (binding.set, binding.binding)
+                    };
+                    if let Some(descriptor) = reflection.descriptors.iter_mut().find(here) {
+                        (descriptor.read, descriptor.written) = (usage.read, usage.written);
+                    }
+                }
+                ObjectKind::Shared(size) => {
+                    let Some(kernel) = &mut reflection.kernel else { continue };
+                    let view = &module.variables[usage.views[0]];
+                    if let Extent::Cells(count) = view.extent {
+                        let bytes = count * module.types.store_size(view.cell) as u32;
+                        kernel.threadgroup_bytes = kernel.threadgroup_bytes.saturating_add(bytes);
+                    }
+                    for argument in &mut kernel.threadgroup_arguments {
+                        argument.used |= size == Size::Spec(argument.bytes_id);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn declare(b: &mut Builder<'_>, object: Object, cell: Type) -> VariableData {
+    let data = b.module.objects[object].clone();
+    let size = b.types().store_size(cell) as u32;
+    let cells = |bytes: u32| bytes.div_ceil(size).max(1);
+    let variable = |class, extent| VariableData::new(&data.name, class, cell, extent);
+    match data.kind {
+        ObjectKind::Buffer { binding, .. } => {
+            variable(StorageClass::StorageBuffer, Extent::Runtime).bound(binding)
+        }
+        ObjectKind::Shared(Size::Bytes(bytes)) => {
+            variable(StorageClass::Workgroup, Extent::Cells(cells(bytes)))
+        }
+        ObjectKind::Shared(Size::Spec(id)) => {
+            variable(StorageClass::Workgroup, Extent::SpecBytes(id))
+        }
+        ObjectKind::Private { bytes, initial: None } => {
+            variable(StorageClass::Function, Extent::Cells(cells(bytes)))
+        }
+        ObjectKind::Private { bytes, initial: Some(initial) } => {
+            let read = |index: u32| {
+                bits::read_constant(b, initial, u64::from(index * size), cell).as_const()
+            };
+            let parts = (0..cells(bytes)).map(read).collect::<Option<_>>().expect("constants fold");
+            let ty = b.module.types.array(cell, cells(bytes).into());
+            let initial = Some(b.module.constant(ty, ConstData::Parts(parts)));
+            VariableData { initial, ..variable(StorageClass::Private, Extent::Cells(cells(bytes))) }
+        }
+        ObjectKind::Handle(_) => unreachable!("an access to a handle is refused when it is noted"),
+    }
+}

@@ -1,0 +1,222 @@
+//! Gives each argument of the entry point its value, and its place in the reflection.
+
+use super::constants::Decided;
+use super::inline::temporary;
+use crate::air::{self, Argument, EntryPoint, Role, Stage};
+use crate::error::{Error, Result};
+use crate::interface::{
+    Descriptor, DescriptorKind, Options, Reflection, ThreadgroupArgument, spec_id,
+};
+use crate::ir::{
+    Binding, Builder, CastOp, Intrinsic, ObjectData, ObjectKind, Op, Param, Size, Space,
+    ThreadValue, Type, Value, Values,
+};
+use std::collections::BTreeMap;
+
+/// Metal has 31 slots for buffers, and as many for threadgroup memory.
+const BUFFER_SLOTS: u32 = 31;
+
+pub struct Binder<'a> {
+    entry: &'a EntryPoint,
+    options: &'a Options,
+    decided: &'a Decided,
+    reflection: &'a mut Reflection,
+    /// The pointer to each buffer bound so far, by whether it is threadgroup memory and by slot.
+    bound: BTreeMap<(bool, u32), Value>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(
+        entry: &'a EntryPoint,
+        options: &'a Options,
+        decided: &'a Decided,
+        reflection: &'a mut Reflection,
+    ) -> Result<Self> {
+        if let Some(kernel) = &mut reflection.kernel {
+            kernel.max_threads =
+                entry.max_threads.map(|number| decided.number(number)).filter(|&n| n > 0);
+        }
+        Ok(Self { entry, options, decided, reflection, bound: BTreeMap::new() })
+    }
+
+    /// A value for each parameter. One that its gate disables is null or zero.
+    pub fn inputs(&mut self, b: &mut Builder<'_>) -> Result<Vec<Value>> {
+        let entry = self.entry;
+        let params = b.module.functions[entry.function].params.clone();
+        let bind = |(argument, param): (&Argument, Param)| {
+            b.loc = argument.loc;
+            if !self.decided.is_enabled(argument) {
+                return Ok(b.zero(param.ty));
+            }
+            self.input(b, argument, param).map_err(|error| error.at(argument.loc))
+        };
+        entry.arguments.iter().zip(params).map(bind).collect()
+    }
+
+    fn input(&mut self, b: &mut Builder<'_>, argument: &Argument, param: Param) -> Result<Value> {
+        match &argument.role {
+            Role::Buffer(buffer) => self.buffers(b, argument, buffer, param),
+            &Role::Thread(value) if self.entry.stage == Stage::Kernel || !value.is_vector() => {
+                thread_value(b, value, param.ty).ok_or_else(|| wrong_type(argument))
+            }
+            Role::Thread(_) => {
+                Err(Error::malformed(format!("only a kernel has `{}`", argument.name)))
+            }
+            Role::Handles { .. } | Role::Io(_) => {
+                Err(Error::unsupported("textures and graphics stages"))
+            }
+            Role::Refused(error) => Err(error.clone()),
+        }
+    }
+
+    /// Hands the function's result to the outputs.
+    pub fn outputs(&mut self, _: &mut Builder<'_>, _result: Value) -> Result<()> {
+        match self.entry.stage {
+            Stage::Kernel => Ok(()),
+            stage => {
+                Err(Error::unsupported(format!("{} functions", stage.name())).at(self.entry.loc))
+            }
+        }
+    }
+
+    fn buffers(
+        &mut self,
+        b: &mut Builder<'_>,
+        argument: &Argument,
+        buffer: &air::Buffer,
+        param: Param,
+    ) -> Result<Value> {
+        let (first, count) = (self.decided.number(buffer.slot), self.decided.number(buffer.count));
+        if first.saturating_add(count) > BUFFER_SLOTS + 1 {
+            let message = format!("`{}` takes a slot past the last that Metal has", argument.name);
+            return Err(Error::malformed(message));
+        }
+        let direct =
+            b.types().space(param.ty).filter(|&space| space != Space::THREAD && count == 1);
+        let space = direct.or(buffer.space).unwrap_or(Space::DEVICE);
+        let mut pointers = Vec::new();
+        for element in 0..count {
+            let name = match direct {
+                Some(_) => argument.name.clone(),
+                None => format!("{}[{element}]", argument.name),
+            };
+            let named = Argument { name, ..argument.clone() };
+            pointers.push(self.buffer(
+                b,
+                &named,
+                buffer,
+                first + element,
+                space,
+                param.no_alias,
+            )?);
+        }
+        gather(b, param.ty, &pointers)?.ok_or_else(|| wrong_type(argument))
+    }
+
+    fn buffer(
+        &mut self,
+        b: &mut Builder<'_>,
+        argument: &Argument,
+        buffer: &air::Buffer,
+        slot: u32,
+        space: Space,
+        no_alias: bool,
+    ) -> Result<Value> {
+        let shared = space == Space::THREADGROUP;
+        if let Some(&pointer) = self.bound.get(&(shared, slot)) {
+            let ty = b.module.types.pointer(space);
+            return Ok(b.cast(CastOp::AddrSpace, pointer, ty));
+        }
+        let name = argument.name.clone();
+        let kind = match (space, &mut self.reflection.kernel) {
+            (Space::THREADGROUP, Some(kernel)) => {
+                let bytes_id = spec_id::THREADGROUP_ARGUMENTS + slot;
+                let argument =
+                    ThreadgroupArgument { name: name.clone(), index: slot, bytes_id, used: false };
+                kernel.threadgroup_arguments.push(argument);
+                ObjectKind::Shared(Size::Spec(bytes_id))
+            }
+            (Space::DEVICE | Space::CONSTANT, _) => {
+                let bindings = &self.options.bindings;
+                let set = if self.entry.stage == Stage::Fragment {
+                    bindings.fragment_set
+                } else {
+                    bindings.set
+                };
+                let binding = Binding { set, binding: bindings.buffers.saturating_add(slot) };
+                self.reflection.descriptors.push(Descriptor {
+                    name: name.clone(),
+                    type_name: argument.type_name.clone(),
+                    index: Some(slot),
+                    set,
+                    binding: binding.binding,
+                    kind: DescriptorKind::StorageBuffer {
+                        pointers: air::pointer_members(b.module, buffer)?,
+                    },
+                    read: false,
+                    written: false,
+                });
+                ObjectKind::Buffer {
+                    binding,
+                    exclusive: no_alias && !self.options.alias_all_buffers,
+                }
+            }
+            (Space::THREADGROUP, None) => {
+                return Err(Error::unsupported("tile shaders: threadgroup memory outside a kernel"));
+            }
+            (Space(space), _) => {
+                return Err(Error::unsupported(format!("a buffer in address space {space}")));
+            }
+        };
+        let declared = air::scalar_named(&argument.type_name);
+        let pointer = b.object(ObjectData { name, kind, declared }, space);
+        self.bound.insert((shared, slot), pointer);
+        Ok(pointer)
+    }
+}
+
+fn wrong_type(argument: &Argument) -> Error {
+    Error::malformed(format!("the type of argument `{}` does not fit its attribute", argument.name))
+}
+
+fn thread_value(b: &mut Builder<'_>, value: ThreadValue, ty: Type) -> Option<Value> {
+    let (lanes, available) = (b.types().lanes(ty), if value.is_vector() { 3 } else { 1 });
+    if !b.types().is_int(ty) || lanes > available {
+        return None;
+    }
+    let full = if value.is_vector() { b.module.types.vector(Type::I32, 3) } else { Type::I32 };
+    let whole = b.intrinsic(Intrinsic::Thread(value), full, &[]);
+    let wanted: Values = (0..lanes).map(|lane| b.part(whole, lane)).collect();
+    let wide = b.module.types.with_scalar(ty, Type::I32);
+    let wanted = b.construct(wide, &wanted);
+    Some(b.zext(wanted, ty))
+}
+
+/// The value of a parameter that stands for these pointers: the one pointer, an aggregate of them,
+/// or a pointer to such an aggregate. `None` if the type is none of these.
+pub fn gather(b: &mut Builder<'_>, ty: Type, pointers: &[Value]) -> Result<Option<Value>> {
+    if let &[only] = pointers
+        && b.ty(only) == ty
+    {
+        return Ok(Some(only));
+    }
+    if b.types().space(ty).is_none() {
+        let mut rest = pointers.iter().copied();
+        return Ok(fill(b, ty, &mut rest).filter(|_| rest.next().is_none()));
+    }
+    let element = pointers.first().map_or(ty, |&first| b.ty(first));
+    let array = b.module.types.array(element, pointers.len() as u64);
+    let (memory, value) = (temporary(b, array, ty)?, b.emit(Op::Construct, array, pointers));
+    b.store(memory, value);
+    Ok(Some(memory))
+}
+
+fn fill(b: &mut Builder<'_>, ty: Type, pointers: &mut dyn Iterator<Item = Value>) -> Option<Value> {
+    if !b.types().is_aggregate(ty) {
+        return pointers.next().filter(|&pointer| b.ty(pointer) == ty);
+    }
+    let parts: Vec<_> = b.types().parts(ty).collect();
+    let parts: Option<Vec<_>> =
+        parts.into_iter().map(|(part, _)| fill(b, part, pointers)).collect();
+    Some(b.emit(Op::Construct, ty, &parts?))
+}

@@ -1,0 +1,232 @@
+//! Function constants: folded where they are given or decide the interface, and otherwise
+//! specialization constants.
+
+use super::Inliner;
+use crate::air::{self, EntryPoint, FunctionConstant, Number};
+use crate::error::{Error, Result};
+use crate::interface::{self, ConstantState, Options, spec_id};
+use crate::ir::{
+    Block, Body, Builder, CastOp, Exit, FunctionId, GlobalId, IntPredicate, Intrinsic, Module, Op,
+    Outcome, Terminator, Type, Value, Values, reverse_postorder, rewrite,
+};
+use crate::passes::{bits, clean};
+use std::collections::BTreeMap;
+
+enum State {
+    Given(Vec<u64>),
+    Undefined,
+    Specialized,
+}
+
+pub struct Constants {
+    constants: Vec<(FunctionConstant, State)>,
+    initialisers: Vec<FunctionId>,
+}
+
+/// The values of the globals that gate arguments and set slots and sizes.
+#[derive(Default)]
+pub struct Decided(BTreeMap<GlobalId, u32>);
+
+impl Decided {
+    pub fn number(&self, number: Number) -> u32 {
+        match number {
+            Number::Literal(value) => value,
+            Number::Global(global) => self.0[&global],
+        }
+    }
+
+    pub fn is_enabled(&self, argument: &air::Argument) -> bool {
+        argument.gate.is_none_or(|gate| self.0[&gate] != 0)
+    }
+}
+
+/// The id of the specialization constant that says whether a function constant is defined. The
+/// words of its value follow.
+fn defined_id(constant: &FunctionConstant) -> u32 {
+    spec_id::FUNCTION_CONSTANTS + spec_id::PER_FUNCTION_CONSTANT * constant.index
+}
+
+fn words_per_lane(module: &Module, ty: Type) -> u32 {
+    module.types.bits(ty).div_ceil(32)
+}
+
+impl Constants {
+    pub fn new(module: &Module, options: &Options) -> Result<Self> {
+        let mut constants = Vec::new();
+        for constant in air::function_constants(module)? {
+            let given = constant.value_in(module, &options.constants)?;
+            constants.push((constant, given.map_or(State::Specialized, State::Given)));
+        }
+        Ok(Self { constants, initialisers: air::initialisers(module)? })
+    }
+
+    /// Evaluates what the interface depends on. A constant that it needs and that was not given
+    /// becomes undefined for the whole module.
+    pub fn decide_interface(
+        &mut self,
+        module: &mut Module,
+        inliner: &mut Inliner,
+        entry: &EntryPoint,
+    ) -> Result<Decided> {
+        let globals = entry.deciding_globals();
+        if globals.is_empty() {
+            return Ok(Decided::default());
+        }
+        loop {
+            let body = self.evaluate(module, inliner, &globals)?;
+            if let Some(values) = returned_constants(module, &body) {
+                return Ok(Decided(globals.into_iter().zip(values).collect()));
+            }
+            if !self.undefine_those_used(&body) {
+                let message = "the initialisers do not decide an argument's gate, slot or size";
+                return Err(Error::unsupported(message).at(entry.loc));
+            }
+        }
+    }
+
+    /// A body that runs the initialisers and returns the globals, simplified.
+    fn evaluate(
+        &self,
+        module: &mut Module,
+        inliner: &mut Inliner,
+        globals: &[GlobalId],
+    ) -> Result<Body> {
+        let mut body = Body::default();
+        let b = &mut Builder::new(module, &mut body, Block::ENTRY);
+        self.initialise(b, inliner)?;
+        let mut values = Vec::new();
+        for &global in globals {
+            let data = &b.module.globals[global];
+            if !b.types().is_int(data.ty) || b.types().is_vector(data.ty) {
+                let message =
+                    format!("`{}` gates an argument or sets a slot, but is no integer", data.name);
+                return Err(Error::malformed(message).at(data.loc));
+            }
+            let (ty, pointer) = (data.ty, inliner.global(b, global));
+            let value = b.load(ty, pointer);
+            values.push(b.zext(value, Type::I32));
+        }
+        let ty = b.module.types.array(Type::I32, values.len() as u64);
+        let result = b.emit(Op::Construct, ty, &values);
+        b.end(Terminator::ret(Some(result)));
+        inliner.finish(b)?;
+        self.answer_queries(module, &mut body, inliner)?;
+        crate::passes::expand::run(module, &mut body)?;
+        crate::passes::split_values::run(module, &mut body)?;
+        clean(module, &mut body)?;
+        module.objects.clear();
+        inliner.reset();
+        Ok(body)
+    }
+
+    /// Gives whether any constant changed.
+    fn undefine_those_used(&mut self, body: &Body) -> bool {
+        let mut changed = false;
+        for &inst in reverse_postorder(body).iter().flat_map(|&block| &body[block].insts) {
+            let Op::Spec { id, .. } = body[inst].op else { continue };
+            let first = id - id % spec_id::PER_FUNCTION_CONSTANT;
+            for (_, state) in self.constants.iter_mut().filter(|(c, _)| defined_id(c) == first) {
+                *state = State::Undefined;
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// Starts a body: stores each constant in its global, and runs the initialisers.
+    pub fn initialise(&self, b: &mut Builder<'_>, inliner: &mut Inliner) -> Result<()> {
+        inliner.start(b);
+        for (constant, state) in &self.constants {
+            let ty = b.module.globals[constant.global].ty;
+            let (scalar, words) = (b.types().scalar(ty), words_per_lane(b.module, ty));
+            let lanes: Values = (0..b.types().lanes(ty))
+                .map(|lane| match state {
+                    State::Given(lanes) => b.int(scalar, lanes[lane as usize]),
+                    State::Undefined => b.zero(scalar),
+                    State::Specialized => {
+                        let first = defined_id(constant) + 1 + lane * words;
+                        let words: Values = (first..first + words).map(|id| spec(b, id)).collect();
+                        bits::reinterpret(b, &words, scalar)
+                    }
+                })
+                .collect();
+            let value = b.construct(ty, &lanes);
+            let pointer = inliner.global(b, constant.global);
+            b.store(pointer, value);
+        }
+        for &function in &self.initialisers {
+            inliner.call(b, function, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Replaces each question whether a function constant is defined with the answer.
+    pub fn answer_queries(
+        &self,
+        module: &mut Module,
+        body: &mut Body,
+        inliner: &Inliner,
+    ) -> Result<()> {
+        if self.constants.is_empty() {
+            return Ok(());
+        }
+        rewrite(module, body, |b, _, data| {
+            if data.op != Op::Intrinsic(Intrinsic::IsConstantDefined) {
+                return Ok(Outcome::Keep);
+            }
+            let mut pointer = data.args[0];
+            while let Some((Op::Cast(CastOp::AddrSpace), args)) = b.definition(pointer) {
+                pointer = args[0];
+            }
+            let asked =
+                self.constants.iter().find(|(c, _)| inliner.names_global(pointer, c.global));
+            let answer = asked.map(|(constant, state)| match state {
+                State::Given(_) => b.bool(true),
+                State::Undefined => b.bool(false),
+                State::Specialized => {
+                    let defined = spec(b, defined_id(constant));
+                    b.icmp(IntPredicate::Ne, defined, 0)
+                }
+            });
+            Ok(answer.into())
+        })
+    }
+
+    pub fn reflect(&self, module: &Module) -> Vec<interface::FunctionConstant> {
+        let reflect = |(constant, state): &(FunctionConstant, State)| {
+            let (ty, defined_id) = (module.globals[constant.global].ty, defined_id(constant));
+            let words = module.types.lanes(ty) * words_per_lane(module, ty);
+            interface::FunctionConstant {
+                index: constant.index,
+                name: constant.name.clone(),
+                type_name: constant.type_name.clone(),
+                state: match state {
+                    State::Given(_) => ConstantState::Given,
+                    State::Undefined => ConstantState::Undefined,
+                    State::Specialized => ConstantState::Specialized {
+                        defined_id,
+                        value_ids: (1..=words).map(|word| defined_id + word).collect(),
+                    },
+                },
+            }
+        };
+        self.constants.iter().map(reflect).collect()
+    }
+}
+
+fn spec(b: &mut Builder<'_>, id: u32) -> Value {
+    b.emit(Op::Spec { id, default: 0 }, Type::I32, &[])
+}
+
+/// The array that a body returns, if that is a constant. An undefined element is 0.
+fn returned_constants(module: &mut Module, body: &Body) -> Option<Vec<u32>> {
+    let mut ends = reverse_postorder(body).into_iter().map(|block| &body[block].terminator);
+    let array =
+        ends.find_map(|end| end.operand.filter(|_| end.exit == Exit::Return))?.as_const()?;
+    (0..module.types.part_count(module.consts.ty(array)))
+        .map(|index| {
+            let part = module.consts.part(&module.types, array, index)?;
+            Some(module.consts.bits(part).unwrap_or(0) as u32)
+        })
+        .collect()
+}

@@ -1,0 +1,42 @@
+//! Turns an entry point into one body with nothing left to call.
+//!
+//! The body starts with the initialisers of the function constants, takes its arguments from
+//! objects and built-ins, and has every call inlined. What cannot be translated is left in place,
+//! to be refused only if it survives [`super::clean`].
+
+mod arguments;
+mod constants;
+mod inline;
+mod operands;
+
+use super::Program;
+use crate::air::EntryPoint;
+use crate::error::Result;
+use crate::interface::{Options, Reflection};
+use crate::ir::{Block, Body, Builder, Module, Terminator};
+use constants::Constants;
+use inline::Inliner;
+
+pub use operands::object_kind;
+
+pub fn run(mut module: Module, entry: EntryPoint, options: &Options) -> Result<Program<'_>> {
+    let mut inliner = Inliner::new(&mut module);
+    let mut constants = Constants::new(&module, options)?;
+    let decided = constants.decide_interface(&mut module, &mut inliner, &entry)?;
+    let mut reflection = Reflection::new(&entry.name, entry.stage);
+    reflection.function_constants = constants.reflect(&module);
+
+    let mut body = Body::default();
+    let mut builder = Builder::new(&mut module, &mut body, Block::ENTRY);
+    constants.initialise(&mut builder, &mut inliner)?;
+    let mut binder = arguments::Binder::new(&entry, options, &decided, &mut reflection)?;
+    let args = binder.inputs(&mut builder)?;
+    let result = inliner.call(&mut builder, entry.function, &args)?;
+    binder.outputs(&mut builder, result)?;
+    builder.end(Terminator::ret(None));
+    inliner.finish(&mut builder)?;
+    constants.answer_queries(&mut module, &mut body, &inliner)?;
+
+    let (modes, order) = (Vec::new(), Vec::new());
+    Ok(Program { module, body, entry, options, reflection, modes, workgroup_size: None, order })
+}

@@ -1,0 +1,123 @@
+//! One walk in reverse postorder that folds instructions, branches and parameters together, so that
+//! a chain of constant branches falls in one go.
+
+use crate::ir::{
+    Block, Body, Builder, Cfg, Dominators, Effect, Flags, Incoming, Inst, Module, Op, Type, Value,
+    Values,
+};
+use cranelift_entity::SecondaryMap;
+use hashbrown::HashMap;
+
+struct Sweep<'a> {
+    b: Builder<'a>,
+    cfg: Cfg,
+    dominators: Dominators,
+    /// The edges into each block that are still taken, from the blocks walked so far.
+    taken: SecondaryMap<Block, smallvec::SmallVec<[Incoming; 2]>>,
+    /// The latest instruction to compute each pure value, and its block.
+    known: HashMap<(Op, Type, Flags, Values), (Inst, Block)>,
+}
+
+/// Gives whether another sweep may find more.
+pub fn run(module: &mut Module, body: &mut Body) -> bool {
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(&cfg);
+    let count = cfg.order.iter().map(|&block| body[block].insts.len()).sum();
+    let (b, known) = (Builder::new(module, body, Block::ENTRY), HashMap::with_capacity(count));
+    let mut sweep = Sweep { b, cfg, dominators, taken: SecondaryMap::new(), known };
+    let mut headers = Vec::new();
+    for rank in 0..sweep.cfg.order.len() {
+        let block = sweep.cfg.order[rank];
+        let later = |edge: &&Incoming| sweep.cfg.rank(edge.from) as usize >= rank;
+        let ahead: Vec<_> = sweep.cfg.incoming(block).iter().filter(later).copied().collect();
+        let side_entry = ahead.iter().any(|edge| !sweep.dominators.dominates(block, edge.from));
+        if rank > 0 && sweep.taken[block].is_empty() && !side_entry {
+            continue;
+        }
+        sweep.fold_params(block, &ahead);
+        if !ahead.is_empty() {
+            headers.push(block);
+        }
+        sweep.fold_block(block);
+    }
+    let mut again = false;
+    for &block in headers.iter().rev() {
+        again |= sweep.fold_params(block, &[]);
+    }
+    sweep.b.body.resolve_aliases();
+    again
+}
+
+impl Sweep<'_> {
+    /// Replaces each parameter that gets one value from all the edges taken and those `ahead`.
+    fn fold_params(&mut self, block: Block, ahead: &[Incoming]) -> bool {
+        let mut changed = false;
+        'params: for index in 0..self.b.body[block].params.len() {
+            let param = self.b.body[block].params[index];
+            let (mut only, mut undefined) = (None, None);
+            for edge in self.taken[block].iter().chain(ahead) {
+                let arg = self.b.body[edge.from].terminator.edges[edge.edge as usize].args[index];
+                let arg = self.b.body.resolve(arg);
+                if self.b.is_undef(arg) && self.b.types().space(self.b.ty(arg)).is_none() {
+                    undefined = Some(arg);
+                } else if arg != param.into() && *only.get_or_insert(arg) != arg {
+                    continue 'params;
+                }
+            }
+            // An instruction that arrives on some edges only need not dominate the block.
+            let value = match (only, undefined) {
+                (Some(Value::Inst(_)), Some(_)) | (None, None) => continue,
+                (Some(value), _) | (None, Some(value)) => value,
+            };
+            let entered_ahead = self.taken[block].is_empty();
+            if self.b.body[param].op == Op::Param && !entered_ahead {
+                self.b.body.replace(param, value);
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn fold_block(&mut self, block: Block) {
+        self.b.block = block;
+        let count = self.b.body[block].insts.len();
+        for inst in std::mem::replace(&mut self.b.body[block].insts, Vec::with_capacity(count)) {
+            self.b.body.resolve_args(inst);
+            match self.fold_inst(inst, block) {
+                Some(value) => self.b.body.replace(inst, value),
+                None => self.b.body[block].insts.push(inst),
+            }
+        }
+        let mut end = std::mem::take(&mut self.b.body[block].terminator);
+        for value in end.uses_mut() {
+            *value = self.b.body.resolve(*value);
+        }
+        self.b.fold_terminator(&mut end);
+        for (edge, to) in (0..).zip(end.successors()) {
+            self.taken[to].push(Incoming { from: block, edge });
+        }
+        self.b.end(end);
+    }
+
+    fn fold_inst(&mut self, inst: Inst, block: Block) -> Option<Value> {
+        let data = &self.b.body[inst];
+        if let Op::Store { .. } = data.op {
+            return Some(data.args[1]).filter(|&stored| {
+                self.b.is_undef(stored) && self.b.types().space(self.b.ty(stored)).is_none()
+            });
+        }
+        if data.op.effect() != Effect::Pure {
+            return None;
+        }
+        let key = (data.op, data.ty, data.flags, data.args.clone());
+        (self.b.flags, self.b.loc) = (data.flags, data.loc);
+        if let Some(value) = self.b.fold(key.0, key.1, &key.3) {
+            return Some(value);
+        }
+        let known = self.known.entry(key).or_insert((inst, block));
+        if !self.dominators.dominates(known.1, block) {
+            *known = (inst, block);
+        }
+        (known.0 != inst).then_some(known.0.into())
+    }
+}
