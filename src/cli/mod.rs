@@ -1,6 +1,91 @@
 //! The command line: arguments, environment, and output for people.
+//!
+//! Each command is a file with its `Args` and a `run` that returns the exit status.
+
+mod environment;
+mod explain;
+mod files;
+mod launch;
+mod reproduction;
+mod run;
+mod settings;
+mod status;
+mod translate;
+
+use clap::{Args as _, FromArgMatches, Subcommand};
+use environment::Environment;
+use status::Status;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  metal2vulkan shader.ll -o shader.spv
+  metal2vulkan library.metallib --entry NAME -o shader.spv --emit-meta shader.json
+  metal2vulkan library.metallib -o out/
+  metal2vulkan run shader.ll --grid 4 --threadgroup 4 --buffer 0=f32:1,2,3,4 --print 0:f32
+
+Exit status: 0 success, 1 a check found a difference, 2 refusal or bad usage, 3 a bug in
+metal2vulkan.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Translate to SPIR-V (the default command)
+    Translate(translate::Args),
+    /// Show how each memory object is stored, and why
+    Explain(explain::Args),
+    /// Run a kernel
+    Run(run::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    fn run(self, env: &Environment) -> anyhow::Result<Status> {
+        match self {
+            Self::Translate(args) => translate::run(args, env),
+            Self::Explain(args) => explain::run(args, env),
+            Self::Run(args) => run::run(args, env),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut grammar(), "metal2vulkan", &mut script);
+                files::print(&String::from_utf8_lossy(&script))?;
+                Ok(Status::Success)
+            }
+        }
+    }
+}
+
+fn grammar() -> clap::Command {
+    Command::augment_subcommands(translate::Args::augment_args(clap::Command::new("metal2vulkan")))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .long_about(None)
+        .after_help(EXAMPLES)
+        .args_conflicts_with_subcommands(true)
+        .subcommand_negates_reqs(true)
+        .arg_required_else_help(true)
+}
 
 /// Runs the `metal2vulkan` command.
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn main() -> ExitCode {
+    status::record_panics();
+    let result = status::catch(|| {
+        let env = Environment::read()?;
+        if env.wants_help {
+            files::print(&environment::help())?;
+            return Ok(Status::Success);
+        }
+        let matches = grammar().get_matches();
+        let command = match matches.subcommand() {
+            Some(_) => Command::from_arg_matches(&matches),
+            None => translate::Args::from_arg_matches(&matches).map(Command::Translate),
+        };
+        command?.run(&env)
+    });
+    ExitCode::from(result.unwrap_or_else(|error| status::report(&error)) as u8)
+}
+
+#[test]
+fn the_grammar_is_consistent() {
+    grammar().debug_assert();
 }

@@ -1,6 +1,19 @@
 //! One launch of a kernel, in Metal's terms. Both engines take it.
 
+#[cfg(feature = "cli")]
+pub mod job;
+#[cfg(feature = "cli")]
+pub mod names;
+#[cfg(feature = "cli")]
+pub mod npy;
+#[cfg(feature = "cli")]
+pub mod values;
+
+use crate::error::{Error, Result};
 use std::collections::BTreeMap;
+
+/// The size of a pointer inside a buffer.
+pub const ADDRESS_BYTES: usize = 8;
 
 /// The sizes and memory of one launch. An engine leaves the kernel's results in `buffers`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +45,13 @@ pub struct Pointer {
     pub target_offset: u32,
 }
 
+impl Pointer {
+    /// A pointer at `offset` in `buffer`, to `target_offset` in the buffer `target`.
+    pub fn new(buffer: u32, offset: u32, target: u32, target_offset: u32) -> Self {
+        Self { buffer, offset, target, target_offset }
+    }
+}
+
 impl Launch {
     /// A launch without any memory.
     pub fn new(grid: [u32; 3], threadgroup: [u32; 3]) -> Self {
@@ -43,4 +63,28 @@ impl Launch {
             pointers: Vec::new(),
         }
     }
+
+    /// Refuses a pointer that lies, or points, outside the launch's buffers.
+    pub(crate) fn check_pointers(&self) -> Result<()> {
+        for &Pointer { buffer, offset, target, target_offset } in &self.pointers {
+            for (index, end) in
+                [(buffer, offset as usize + ADDRESS_BYTES), (target, target_offset as usize)]
+            {
+                let lack = match self.buffers.get(&index).map(Vec::len) {
+                    Some(length) if length >= end => continue,
+                    Some(length) => format!("{end} bytes in buffer {index}, which has {length}"),
+                    None => format!("buffer {index}, which the launch lacks"),
+                };
+                let pointer = format!("the pointer at byte {offset} of buffer {buffer}");
+                return Err(Error::usage(format!("{pointer} needs {lack}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The items with commas between them, or "none".
+#[cfg(feature = "cli")]
+pub fn listing(items: impl Iterator<Item = String>) -> String {
+    items.reduce(|list, item| list + ", " + &item).unwrap_or_else(|| "none".into())
 }

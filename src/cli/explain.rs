@@ -1,0 +1,34 @@
+//! `explain`: each pointer network's evidence, the model chosen for it, and why.
+
+use super::environment::Environment;
+use super::files::{self, Input};
+use super::reproduction;
+use super::settings::{Settings, Source, check_constants};
+use super::status::Status;
+use crate::Library;
+use crate::read::Detail;
+use anyhow::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    let options = args.settings.options(env)?;
+    let input = Input::open(&args.source.input)?;
+    let explain = || {
+        let library = Library::open(&input)?;
+        let entry = library.find(args.source.entry.as_deref())?;
+        check_constants(&library, entry, &options)?;
+        let (module, listed) = library.load(entry, Detail::Lean)?;
+        crate::explain(module, listed, &options).map_err(|error| library.locate(entry, error))
+    };
+    reproduction::guard(env, &input, || {
+        files::print(&explain().map_err(|error| input.blame(error))?)?;
+        Ok(Status::Success)
+    })
+}

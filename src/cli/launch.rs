@@ -1,0 +1,169 @@
+//! The options that describe a launch, on top of a job file if there is one.
+
+use super::files::{Input, is_standard};
+use super::settings::pair;
+use crate::launch::job::Job;
+use crate::launch::names::Names;
+use crate::launch::values::{self, Scalar};
+use crate::launch::{Launch, npy};
+use anyhow::{Context, Result, bail, ensure};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Launch")]
+#[group(id = "launch")]
+pub struct Args {
+    /// Threads along each axis; need not be a multiple of the threadgroup
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = size)]
+    grid: Option<[u32; 3]>,
+    /// Threadgroups along each axis, in place of --grid
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = size, conflicts_with = "grid")]
+    groups: Option<[u32; 3]>,
+    /// Threads of one threadgroup along each axis
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = size)]
+    threadgroup: Option<[u32; 3]>,
+    /// The contents of a buffer
+    #[arg(long, value_name = "N=DATA", value_parser = pair)]
+    buffer: Vec<(String, String)>,
+    /// The length of a threadgroup argument
+    #[arg(long, value_name = "N=BYTES", value_parser = length)]
+    threadgroup_memory: Vec<(String, u32)>,
+    /// Point N.MEMBER or N+BYTES, in an argument buffer, at N, N+BYTES or null
+    #[arg(long, value_name = "PLACE=TARGET", value_parser = pair)]
+    pointer: Vec<(String, String)>,
+    /// Take the launch from a job file; the other options change it
+    #[arg(long, value_name = "FILE")]
+    job: Option<PathBuf>,
+}
+
+fn size(text: &str) -> Result<[u32; 3]> {
+    let sides: Result<Vec<u32>, _> = text.split(',').map(|side| side.trim().parse()).collect();
+    match sides.as_deref() {
+        Ok(&[x]) => Ok([x, 1, 1]),
+        Ok(&[x, y]) => Ok([x, y, 1]),
+        Ok(&[x, y, z]) => Ok([x, y, z]),
+        _ => bail!("expected one to three whole numbers below 2^32, with commas between them"),
+    }
+}
+
+fn length(text: &str) -> Result<(String, u32)> {
+    let (key, bytes) = pair(text)?;
+    Ok((key, bytes.parse().context("expected a number of bytes after `=`")?))
+}
+
+/// A launch, and what is known about the types in its buffers.
+pub struct Prepared {
+    pub launch: Launch,
+    names: Names,
+    shapes: BTreeMap<u32, npy::Shape>,
+    scalars: BTreeMap<u32, Scalar>,
+}
+
+impl Args {
+    /// The job file with the options' sizes and pointers.
+    pub fn job(&self) -> Result<Job> {
+        let mut job = Job::default();
+        if let Some(path) = &self.job {
+            let file = Input::open(path)?;
+            job = Job::from_json(&file).map_err(|error| file.blame(error))?;
+        }
+        job.threadgroup = self.threadgroup.or(job.threadgroup);
+        job.grid = self.grid.or(job.grid);
+        let threadgroup = job.threadgroup.context("the launch needs --threadgroup")?;
+        if let Some(groups) = self.groups {
+            let side = |i: usize| {
+                groups[i].checked_mul(threadgroup[i]).context("the grid has 2^32 threads or more")
+            };
+            job.grid = Some([side(0)?, side(1)?, side(2)?]);
+        }
+        ensure!(job.grid.is_some(), "the launch needs --grid or --groups");
+        job.pointers.extend(self.pointer.clone());
+        Ok(job)
+    }
+
+    /// Resolves the names and reads the buffers, of the job and then of the options.
+    pub fn prepare(&self, job: &Job, mut names: Names) -> Result<Prepared> {
+        let mut launch =
+            Launch::new(job.grid.unwrap_or_default(), job.threadgroup.unwrap_or_default());
+        launch.pointers = job.resolve_pointers(&mut names)?;
+        let lengths = self.threadgroup_memory.iter().map(|(key, bytes)| (key, bytes));
+        for (key, &bytes) in job.threadgroup_memory.iter().chain(lengths) {
+            launch.threadgroup_memory.insert(names.threadgroup(key)?, bytes);
+        }
+        let folder = self.job.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let mut sources = BTreeMap::new();
+        for (key, data) in &job.buffers {
+            sources.insert(names.buffer(key)?, (key, data, folder, false));
+        }
+        for (key, data) in &self.buffer {
+            let index = names.buffer(key)?;
+            let earlier = sources.insert(index, (key, data, Path::new(""), true));
+            ensure!(!matches!(earlier, Some((.., true))), "buffer {index} is given twice");
+        }
+        let mut prepared =
+            Prepared { launch, names, shapes: BTreeMap::new(), scalars: BTreeMap::new() };
+        for (index, (key, data, folder, _)) in sources {
+            prepared.fill(index, data, folder).with_context(|| format!("buffer `{key}`"))?;
+        }
+        prepared.launch.check_pointers()?;
+        Ok(prepared)
+    }
+}
+
+fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
+impl Prepared {
+    fn fill(&mut self, index: u32, data: &str, folder: &Path) -> Result<()> {
+        let (bytes, scalar) = if values::is_inline(data) {
+            values::parse(data)?
+        } else {
+            let path = Path::new(data);
+            let file = Input::open(&if is_standard(path) { path.into() } else { folder.join(path) });
+            if let (Err(_), Some((word, _))) = (&file, data.split_once(':'))
+                && (2..8).contains(&word.len())
+            {
+                Scalar::named(word)?;
+            }
+            let file = file?;
+            if is_npy(path) {
+                let (shape, bytes) = npy::read(&file).map_err(|error| file.blame(error))?;
+                (bytes.to_vec(), self.shapes.entry(index).or_insert(shape).scalar())
+            } else {
+                (file.to_vec(), None)
+            }
+        };
+        let declared = self.names.at(index).and_then(|named| Scalar::of_metal(&named.type_name));
+        self.scalars.insert(index, scalar.or(declared).unwrap_or(Scalar::BYTE));
+        self.launch.buffers.insert(index, bytes);
+        Ok(())
+    }
+
+    /// The index of a buffer that the launch has.
+    pub fn index(&self, key: &str) -> Result<u32> {
+        let index = self.names.buffer(key)?;
+        ensure!(self.launch.buffers.contains_key(&index), "no --buffer gives buffer `{key}`");
+        Ok(index)
+    }
+
+    /// A buffer's values, by default in the type that it was given in or that the kernel declares.
+    pub fn print(&self, key: &str, scalar: Option<Scalar>) -> Result<String> {
+        let index = self.index(key)?;
+        let text = scalar.unwrap_or(self.scalars[&index]).print(&self.launch.buffers[&index]);
+        text.with_context(|| format!("cannot print buffer `{key}`"))
+    }
+
+    /// A buffer as the contents of the file at `path`.
+    pub fn file(&self, key: &str, path: &Path) -> Result<Cow<'_, [u8]>> {
+        let index = self.index(key)?;
+        let bytes = &self.launch.buffers[&index];
+        if !is_npy(path) {
+            return Ok(bytes.into());
+        }
+        let flat = npy::Shape::flat(self.scalars[&index], bytes.len());
+        Ok(npy::write(self.shapes.get(&index).unwrap_or(&flat), bytes).into())
+    }
+}

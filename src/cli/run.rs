@@ -1,0 +1,132 @@
+//! `run`: executes a kernel on Vulkan or on the reference engine.
+
+use super::environment::Environment;
+use super::files::{self, Input};
+use super::launch::{self, Prepared};
+use super::reproduction::{self, INPUT};
+use super::settings::{Settings, Source, check_constants, pair};
+use super::status::{self, Status};
+use crate::engine::Device;
+use crate::launch::job::Job;
+use crate::launch::names::Names;
+use crate::launch::values::Scalar;
+use crate::read::Detail;
+use crate::{Library, Options, Validator};
+use anyhow::{Context, Result, anyhow};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+N is an index in Metal or an argument's name. DATA is a file of raw bytes, a .npy file, or values:
+  u32:1,2,3   f16:0.5*64   i32:0..100   zeros:4096   hex:00ff   u32:3+f32:1.5
+The types are u8 to u64, i8 to i64, f16, bf16, f32, f64, and x8 to x64 for hexadecimal.
+
+Examples:
+  metal2vulkan run add.ll --grid 3 --threadgroup 3 --buffer a=f32:1,2,3 --buffer b=zeros:12 --print b
+  metal2vulkan run lib.metallib --entry sum --groups 4 --threadgroup 256 --buffer 0=x.npy \\
+      --buffer 1=zeros:16 --save 1=sums.npy";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// What runs the kernel
+    #[arg(long, default_value = "vulkan")]
+    engine: Engine,
+    /// Write a buffer afterwards, as raw bytes or as .npy
+    #[arg(long, value_name = "N=FILE", value_parser = pair)]
+    save: Vec<(String, String)>,
+    /// Print a buffer afterwards, on one line
+    #[arg(long, value_name = "N[:TYPE]", value_parser = printed)]
+    print: Vec<(String, Option<Scalar>)>,
+    /// Write the launch as a job file that needs no other file
+    #[arg(long, value_name = "FILE")]
+    save_job: Option<PathBuf>,
+    #[command(flatten)]
+    launch: launch::Args,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Engine {
+    /// The translation, on the local driver
+    Vulkan,
+    /// An interpreter of the shader as read, which needs no driver
+    Reference,
+}
+
+fn printed(text: &str) -> Result<(String, Option<Scalar>)> {
+    Ok(match text.rsplit_once(':') {
+        Some((key, name)) => (key.into(), Some(Scalar::named(name)?)),
+        None => (text.into(), None),
+    })
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    let job = args.launch.job()?;
+    let input = Input::open(&args.source.input)?;
+    let outputs = args.save.iter().map(|(_, path)| Path::new(path));
+    outputs.chain(args.save_job.as_deref()).try_for_each(|path| input.protect_from(path))?;
+    reproduction::guard(env, &input, || args.execute(env, &input, &job))
+}
+
+impl Args {
+    fn execute(&self, env: &Environment, input: &Input, job: &Job) -> Result<Status> {
+        let blame = |error| input.blame(error);
+        let library = Library::open(input).map_err(blame)?;
+        let name = self.source.entry.as_deref().or(job.entry.as_deref());
+        let entry = library.find(name).map_err(blame)?;
+        let locate = |error| blame(library.locate(entry, error));
+        let device = (self.engine == Engine::Vulkan).then(Device::open).transpose()?;
+        let mut options = self.settings.options_for(env, device.as_ref());
+        check_constants(&library, entry, &options).map_err(blame)?;
+        options.constants.splice(..0, job.constants.clone());
+
+        let (module, listed) = library.load(entry, Detail::Full).map_err(blame)?;
+        let described = listed.read(&module).map_err(locate)?;
+        let (declared, complete) = Names::of_entry(&module, &described);
+        let shader = match device {
+            Some(_) => Some(library.translate_entry(entry, &options).map_err(blame)?),
+            // Only for its names: the reference engine also runs what cannot be translated.
+            None if complete => None,
+            None => {
+                let quick = Options { validator: Validator::Off, ..options.clone() };
+                library.translate_entry(entry, &quick).ok()
+            }
+        };
+        let mut names = shader.as_ref().map(|it| Names::of_reflection(&it.reflection));
+        if let Some(names) = &mut names {
+            // An argument that a function constant disables must not take a live one's slot.
+            declared.buffers.iter().for_each(|named| names.admit(&named.name));
+        }
+        let mut prepared = self.launch.prepare(job, names.unwrap_or(declared))?;
+        for key in self.save.iter().map(|it| &it.0).chain(self.print.iter().map(|it| &it.0)) {
+            prepared.index(key)?;
+        }
+        if let Some(path) = &self.save_job {
+            let job = Job::of(&entry.name, &options.constants, &prepared.launch);
+            files::write(path, job.to_json().as_bytes())?;
+        }
+
+        match device.zip(shader) {
+            Some((device, shader)) => device.run(&shader, &mut prepared.launch).map_err(blame)?,
+            None => {
+                // REFERENCE
+                anyhow::bail!("the reference engine has not been built");
+            }
+        }
+        self.output(&prepared)?;
+        Ok(Status::Success)
+    }
+
+    fn output(&self, prepared: &Prepared) -> Result<()> {
+        let lines = self.print.iter().map(|(key, scalar)| Ok(prepared.print(key, *scalar)? + "\n"));
+        let lines = lines.collect::<Result<String>>()?;
+        let saved = self.save.iter().map(|(key, path)| prepared.file(key, Path::new(path)));
+        let saved = saved.collect::<Result<Vec<_>>>()?;
+        let paths = self.save.iter().map(|(_, path)| Path::new(path));
+        files::write_all(&paths.zip(saved.iter().map(|bytes| &**bytes)).collect::<Vec<_>>())?;
+        files::print(&lines)
+    }
+}

@@ -1,0 +1,144 @@
+//! The arguments that several commands share.
+
+use super::environment::Environment;
+use crate::engine::Device;
+use crate::launch::listing;
+use crate::read::Detail;
+use crate::{Bindings, Entry, Library, Options, Target, Validator, air};
+use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+/// One entry point of one file.
+#[derive(clap::Args)]
+pub struct Source {
+    /// LLVM text, AIR bitcode or a Metal library; `-` is standard input
+    pub input: PathBuf,
+    /// The function to use, where there are several
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+}
+
+/// How to translate.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Translation")]
+pub struct Settings {
+    /// Give a function constant, by index or name
+    #[arg(long = "constant", value_name = "KEY=VALUE", value_parser = pair)]
+    pub constants: Vec<(String, String)>,
+    /// The features to use [default: desktop, or device where the shader is run]
+    #[arg(long)]
+    pub target: Option<TargetName>,
+    /// The device's subgroup size [default: 32, or the local device's]
+    #[arg(long, value_name = "N", value_parser = lanes)]
+    pub subgroup_size: Option<u32>,
+    /// Assume that any two buffers may overlap
+    #[arg(long)]
+    alias_all_buffers: bool,
+    /// Skip spirv-val
+    #[arg(long)]
+    no_validate: bool,
+    /// A SIMD-group width in place of Metal's 32, to test lowerings on a narrow device
+    #[arg(long, hide = true, value_name = "N", value_parser = lanes)]
+    simd_width: Option<u32>,
+    /// The descriptor set of kernels and vertex shaders
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().set)]
+    set: u32,
+    /// The descriptor set of fragment shaders
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().fragment_set)]
+    fragment_set: u32,
+    /// The binding of buffer 0
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().buffers)]
+    buffer_base: u32,
+    /// The binding of texture 0
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().textures)]
+    texture_base: u32,
+    /// The binding of sampler 0
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().samplers)]
+    sampler_base: u32,
+    /// The binding of colour input 0
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().color_inputs)]
+    color_input_base: u32,
+    /// The first binding of the descriptors that translation adds
+    #[arg(long, value_name = "N", default_value_t = Bindings::default().added)]
+    added_base: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TargetName {
+    /// Vulkan 1.3 with the usual optional features
+    Desktop,
+    /// No 8-bit or 16-bit storage or arithmetic
+    Portable,
+    /// Ask the local driver
+    Device,
+}
+
+impl Settings {
+    pub fn options(&self, env: &Environment) -> Result<Options> {
+        let device = (self.target == Some(TargetName::Device)).then(Device::open).transpose()?;
+        Ok(self.options_for(env, device.as_ref()))
+    }
+
+    /// The options for a shader that will run on `device`, if there is one.
+    pub fn options_for(&self, env: &Environment, device: Option<&Device>) -> Options {
+        let mut options = env.options();
+        let local = device.map_or_else(Target::desktop, Device::target);
+        let subgroup_size = self.subgroup_size.unwrap_or(local.subgroup_size);
+        options.target = match self.target {
+            Some(TargetName::Desktop) => Target::desktop(),
+            Some(TargetName::Portable) => Target::portable(),
+            Some(TargetName::Device) | None => local,
+        };
+        options.target.subgroup_size = subgroup_size;
+        options.constants.clone_from(&self.constants);
+        options.alias_all_buffers = self.alias_all_buffers;
+        options.tuning.simd_width = self.simd_width;
+        options.bindings = Bindings {
+            set: self.set,
+            fragment_set: self.fragment_set,
+            buffers: self.buffer_base,
+            textures: self.texture_base,
+            samplers: self.sampler_base,
+            color_inputs: self.color_input_base,
+            added: self.added_base,
+        };
+        if self.no_validate {
+            options.validator = Validator::Off;
+        }
+        options
+    }
+}
+
+/// Refuses a function constant that the module does not declare. The library ignores it, as Metal
+/// does, but on a command line about one function it is a typing mistake.
+pub fn check_constants(library: &Library<'_>, entry: &Entry, options: &Options) -> crate::Result<()> {
+    if options.constants.is_empty() {
+        return Ok(());
+    }
+    let (module, _) = library.load(entry, Detail::Lean)?;
+    let declared = air::function_constants(&module).map_err(|error| library.locate(entry, error))?;
+    let is_unknown = |key: &&String| !declared.iter().any(|constant| constant.answers_to(key));
+    let Some(key) = options.constants.iter().map(|(key, _)| key).find(is_unknown) else {
+        return Ok(());
+    };
+    let known = declared.iter().map(|it| format!("{} `{}` ({})", it.index, it.name, it.type_name));
+    Err(crate::Error::usage(format!(
+        "there is no function constant `{key}`; the function has {}",
+        listing(known)
+    )))
+}
+
+/// Parses `KEY=VALUE`.
+pub fn pair(text: &str) -> Result<(String, String)> {
+    match text.split_once('=') {
+        Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
+        _ => bail!("expected a name or an index, then `=` and a value"),
+    }
+}
+
+fn lanes(text: &str) -> Result<u32> {
+    match text.parse::<u32>() {
+        Ok(lanes @ 4..=128) if lanes.is_power_of_two() => Ok(lanes),
+        _ => bail!("expected 4, 8, 16, 32, 64 or 128"),
+    }
+}

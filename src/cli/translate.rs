@@ -1,0 +1,175 @@
+//! The default command: translates one entry point, or every one of a library.
+
+use super::environment::Environment;
+use super::files::{self, Input, is_standard};
+use super::reproduction;
+use super::settings::{Settings, Source, check_constants};
+use super::status::{self, Status};
+use crate::{Entry, Error, Library, Options, Shader, Stage};
+use anyhow::{Context, Result, ensure};
+use std::io::{self, IsTerminal};
+use std::path::{self, Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("result").required(true).multiple(true))]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The same as --output, and prints a line with PASS or FALLBACK
+    #[arg(value_name = "OUTPUT", group = "result", conflicts_with = "output")]
+    second: Option<PathBuf>,
+    /// The SPIR-V file, or a folder for NAME.spv and NAME.json of each entry point
+    #[arg(short, long, value_name = "PATH", group = "result")]
+    output: Option<PathBuf>,
+    /// Write reflection as JSON
+    #[arg(long, value_name = "FILE", group = "result")]
+    emit_meta: Option<PathBuf>,
+    /// Require this stage, and print a line with PASS or FALLBACK
+    #[arg(long)]
+    stage: Option<StageName>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum StageName {
+    /// Whichever the function has
+    Auto,
+    Vertex,
+    Fragment,
+    Kernel,
+    /// The same as kernel
+    Compute,
+    /// Make a full-screen vertex shader that feeds the given fragment shader
+    Passthrough,
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    let result = args.translate(env);
+    if args.second.is_some() || args.stage.is_some() {
+        let passed = matches!(result, Ok(Status::Success));
+        let word = if passed { "PASS" } else { "FALLBACK" };
+        let line = format!("{word}: {}", args.source.input.display());
+        if args.outputs().any(is_standard) {
+            status::note(&line);
+        } else {
+            // The work is done, whether or not anyone reads this.
+            let _ = files::print(&(line + "\n"));
+        }
+    }
+    result
+}
+
+impl Args {
+    fn output(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.second.as_deref())
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &Path> {
+        self.output().into_iter().chain(self.emit_meta.as_deref())
+    }
+
+    /// The stage that the input's function must have.
+    fn stage(&self) -> Option<Stage> {
+        match self.stage? {
+            StageName::Auto => None,
+            StageName::Vertex => Some(Stage::Vertex),
+            StageName::Fragment | StageName::Passthrough => Some(Stage::Fragment),
+            StageName::Kernel | StageName::Compute => Some(Stage::Kernel),
+        }
+    }
+
+    fn translate(&self, env: &Environment) -> Result<Status> {
+        ensure!(self.output() != self.emit_meta.as_deref(), "SPIR-V and JSON need a file each");
+        let on_terminal = self.output().is_some_and(is_standard) && io::stdout().is_terminal();
+        ensure!(!on_terminal, "SPIR-V is not text; redirect standard output, or name a file");
+        let options = self.settings.options(env)?;
+        let input = Input::open(&self.source.input)?;
+        self.outputs().try_for_each(|output| input.protect_from(output))?;
+        reproduction::guard(env, &input, || {
+            let blame = |error| input.blame(error);
+            let library = Library::open(&input).map_err(blame)?;
+            if let Some(folder) = self.output().filter(|path| is_folder(path)) {
+                ensure!(self.emit_meta.is_none(), "a folder gets NAME.json without --emit-meta");
+                ensure!(self.stage != Some(StageName::Passthrough), "passthrough needs a file");
+                let entries = match self.source.entry {
+                    Some(_) => vec![self.entry(&library).map_err(blame)?],
+                    None => self.of_stage(&library).collect(),
+                };
+                return whole_library(&input, &library, &entries, &options, folder);
+            }
+            let shader = self.shader(&library, &options).map_err(blame)?;
+            let (module, json) = (shader.to_bytes(), reflection_json(&shader)?);
+            let outputs = [(self.output(), &module), (self.emit_meta.as_deref(), &json)];
+            let outputs = outputs.iter().filter_map(|&(path, bytes)| Some((path?, &bytes[..])));
+            files::write_all(&outputs.collect::<Vec<_>>())?;
+            Ok(Status::Success)
+        })
+    }
+
+    fn of_stage<'l>(&self, library: &'l Library<'_>) -> impl Iterator<Item = &'l Entry> {
+        let wanted = self.stage();
+        library.entries().iter().filter(move |entry| wanted.is_none_or(|it| it == entry.stage))
+    }
+
+    /// The named entry point, or the only one of the required stage.
+    fn entry<'l>(&self, library: &'l Library<'_>) -> crate::Result<&'l Entry> {
+        let entry = match (&self.source.entry, &self.of_stage(library).collect::<Vec<_>>()[..]) {
+            (None, &[only]) => only,
+            (name, _) => library.find(name.as_deref())?,
+        };
+        match self.stage().filter(|&wanted| wanted != entry.stage) {
+            None => Ok(entry),
+            Some(wanted) => Err(Error::usage(format!(
+                "`{}` is a {} function, and --stage asks for a {} function",
+                entry.name,
+                entry.stage.name(),
+                wanted.name()
+            ))),
+        }
+    }
+
+    fn shader(&self, library: &Library<'_>, options: &Options) -> crate::Result<Shader> {
+        let entry = self.entry(library)?;
+        check_constants(library, entry, options)?;
+        if self.stage == Some(StageName::Passthrough) {
+            return Err(Error::unsupported("--stage passthrough"));
+        }
+        library.translate_entry(entry, options)
+    }
+}
+
+fn is_folder(path: &Path) -> bool {
+    !is_standard(path) && (path.is_dir() || path.to_string_lossy().ends_with(path::is_separator))
+}
+
+fn reflection_json(shader: &Shader) -> Result<Vec<u8>> {
+    Ok((serde_json::to_string_pretty(&shader.reflection)? + "\n").into_bytes())
+}
+
+/// Writes each function that translates, and reports the others.
+fn whole_library(
+    input: &Input,
+    library: &Library<'_>,
+    entries: &[&Entry],
+    options: &Options,
+    folder: &Path,
+) -> Result<Status> {
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let mut worst = Status::Success;
+    for entry in entries {
+        match library.translate_entry(entry, options) {
+            Ok(shader) => {
+                let name = entry.name.replace(path::is_separator, "_");
+                files::write_all(&[
+                    (&folder.join(format!("{name}.spv")), &shader.to_bytes()),
+                    (&folder.join(format!("{name}.json")), &reflection_json(&shader)?),
+                ])?;
+            }
+            Err(error) => {
+                worst = worst.max(status::report(&input.blame(error).context(entry.name.clone())));
+            }
+        }
+    }
+    Ok(worst)
+}

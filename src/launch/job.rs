@@ -1,0 +1,100 @@
+//! Job files: a launch as versioned JSON, in the words of `run`'s options.
+
+use super::names::{Named, Names, split_offset};
+use super::{Launch, Pointer, listing, values};
+use crate::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+const VERSION: u32 = 1;
+/// The target of a pointer that is left as it is.
+const NULL: &str = "null";
+
+/// Everything that `run` needs beside the shader. Each key is an index or a name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Job {
+    pub version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    pub constants: BTreeMap<String, String>,
+    pub grid: Option<[u32; 3]>,
+    pub threadgroup: Option<[u32; 3]>,
+    /// Inline values, or a file relative to the job's folder.
+    pub buffers: BTreeMap<String, String>,
+    pub threadgroup_memory: BTreeMap<String, u32>,
+    /// From `BUFFER.MEMBER` or `BUFFER+BYTES` to `BUFFER`, `BUFFER+BYTES` or `null`.
+    pub pointers: BTreeMap<String, String>,
+}
+
+impl Job {
+    /// A job that repeats a launch, and needs no other file.
+    pub fn of(entry: &str, constants: &[(String, String)], launch: &Launch) -> Self {
+        let buffers = launch.buffers.iter().map(|(key, it)| (key.to_string(), values::spell(it)));
+        let lengths = launch.threadgroup_memory.iter().map(|(key, &it)| (key.to_string(), it));
+        let pointers = launch.pointers.iter().map(|it| {
+            (format!("{}+{}", it.buffer, it.offset), format!("{}+{}", it.target, it.target_offset))
+        });
+        Self {
+            version: VERSION,
+            entry: Some(entry.into()),
+            constants: constants.iter().cloned().collect(),
+            grid: Some(launch.grid),
+            threadgroup: Some(launch.threadgroup),
+            buffers: buffers.collect(),
+            threadgroup_memory: lengths.collect(),
+            pointers: pointers.collect(),
+        }
+    }
+
+    pub fn from_json(bytes: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let malformed = |error| Error::malformed(format!("this is not a job file: {error}"));
+        match serde_json::from_slice::<Versioned>(bytes).map_err(malformed)?.version {
+            VERSION => serde_json::from_slice(bytes).map_err(malformed),
+            other => Err(Error::unsupported(format!(
+                "this job file has version {other}, and only version {VERSION} is known"
+            ))),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+
+    /// The pointers to fill in. Each target that is not an argument gets a name in `names`, and
+    /// takes the members of the pointer that leads to it.
+    pub fn resolve_pointers(&self, names: &mut Names) -> Result<Vec<Pointer>> {
+        let targets = self.pointers.values().filter(|target| *target != NULL);
+        targets.for_each(|target| names.admit(split_offset(target).0));
+        let (mut pointers, mut holders) = (Vec::new(), Vec::new());
+        let mut waiting: Vec<_> = self.pointers.iter().collect();
+        // A member of a target can be found only after the pointer to that target.
+        while !waiting.is_empty() {
+            let next = waiting.iter().position(|(place, _)| names.member(place).is_ok());
+            let (place, target) = waiting.remove(next.unwrap_or(0));
+            let (buffer, offset, inner) = names.member(place)?;
+            holders.push(buffer);
+            if target != NULL {
+                let (target, target_offset) = names.address(target)?;
+                let inner = inner.to_vec();
+                names.lend(target, target_offset, inner);
+                pointers.push(Pointer { buffer, offset, target, target_offset });
+            }
+        }
+        let is_unfilled = |it: &&Named| it.used && !holders.contains(&it.index);
+        match names.buffers.iter().filter(is_unfilled).find(|it| !it.pointers.is_empty()) {
+            Some(unfilled) => Err(Error::usage(format!(
+                "buffer {} (`{}`) holds pointers, and none is given: {}",
+                unfilled.index,
+                unfilled.name,
+                listing(unfilled.pointers.iter().map(|member| format!("`{}`", member.name)))
+            ))),
+            None => Ok(pointers),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Finds a kernel's buffers, threadgroup arguments and pointer members by name.
+
+use super::listing;
+use crate::air::{EntryPoint, Number, Role};
+use crate::error::{Error, Result};
+use crate::interface::{DescriptorKind, PointerMember, Reflection};
+use crate::ir::{Module, Space};
+
+/// The first index that is given to a buffer which is not an argument.
+const FIRST_FREE_INDEX: u32 = 1 << 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct Named {
+    pub name: String,
+    pub index: u32,
+    pub type_name: String,
+    /// Whether the module is known to reach it.
+    pub used: bool,
+    pub pointers: Vec<PointerMember>,
+}
+
+#[derive(Debug, Default)]
+pub struct Names {
+    pub buffers: Vec<Named>,
+    threadgroup: Vec<Named>,
+}
+
+impl Names {
+    /// The names that a translation has resolved.
+    pub fn of_reflection(reflection: &Reflection) -> Self {
+        let buffers = reflection.descriptors.iter().filter_map(|it| {
+            #[allow(irrefutable_let_patterns)]
+            let DescriptorKind::StorageBuffer { pointers, .. } = &it.kind else { return None };
+            let (name, type_name) = (it.name.clone(), it.type_name.clone());
+            let used = it.read || it.written;
+            Some(Named { name, index: it.index?, type_name, used, pointers: pointers.clone() })
+        });
+        let threadgroup = reflection.kernel.iter().flat_map(|it| &it.threadgroup_arguments);
+        let threadgroup =
+            threadgroup.map(|it| Named { name: it.name.clone(), index: it.index, ..Named::default() });
+        Self { buffers: buffers.collect(), threadgroup: threadgroup.collect() }
+    }
+
+    /// The names that the metadata gives by itself, and whether those are all that there are.
+    pub fn of_entry(module: &Module, entry: &EntryPoint) -> (Self, bool) {
+        let (mut names, mut complete) = (Self::default(), true);
+        for (argument, &ty) in entry.arguments.iter().zip(&module.functions[entry.function].params) {
+            let Role::Buffer(buffer) = &argument.role else { continue };
+            let (Number::Literal(index), Number::Literal(1)) = (buffer.slot, buffer.count) else {
+                complete = false;
+                continue;
+            };
+            complete &= argument.gate.is_none() && buffer.members.is_none();
+            let list = match buffer.space.or(module.types.space(ty)) {
+                Some(Space::Threadgroup) => &mut names.threadgroup,
+                _ => &mut names.buffers,
+            };
+            let (name, type_name) = (argument.name.clone(), argument.type_name.clone());
+            list.push(Named { name, index, type_name, ..Named::default() });
+        }
+        (names, complete)
+    }
+
+    /// Lets a name stand for a buffer of its own, unless it is an argument's already.
+    pub fn admit(&mut self, name: &str) {
+        if self.buffer(name).is_err() {
+            let index = FIRST_FREE_INDEX + self.buffers.len() as u32;
+            self.buffers.push(Named { name: name.into(), index, ..Named::default() });
+        }
+    }
+
+    /// Records that a buffer has these pointer members from `start` on, unless it has some.
+    pub fn lend(&mut self, index: u32, start: u32, mut members: Vec<PointerMember>) {
+        members.iter_mut().for_each(|it| it.offset = it.offset.saturating_add(start));
+        match self.buffers.iter_mut().find(|named| named.index == index) {
+            Some(named) if named.pointers.is_empty() => named.pointers = members,
+            Some(_) => {}
+            None => {
+                let name = index.to_string();
+                self.buffers.push(Named { name, index, pointers: members, ..Named::default() });
+            }
+        }
+    }
+
+    /// The index of the buffer with this name or index.
+    pub fn buffer(&self, key: &str) -> Result<u32> {
+        find(&self.buffers, key, "buffer")
+    }
+
+    /// The index of the threadgroup argument with this name or index.
+    pub fn threadgroup(&self, key: &str) -> Result<u32> {
+        find(&self.threadgroup, key, "threadgroup argument")
+    }
+
+    pub fn at(&self, index: u32) -> Option<&Named> {
+        self.buffers.iter().find(|named| named.index == index)
+    }
+
+    /// The place that `BUFFER` or `BUFFER+BYTES` names.
+    pub fn address(&self, text: &str) -> Result<(u32, u32)> {
+        let (key, offset) = split_offset(text);
+        Ok((self.buffer(key)?, offset))
+    }
+
+    /// The place that `BUFFER.MEMBER` or `BUFFER+BYTES` names, and what is known to be there.
+    pub fn member(&self, text: &str) -> Result<(u32, u32, &[PointerMember])> {
+        let (index, offset, path) = match text.split_once('.') {
+            Some((key, path)) => (self.buffer(key)?, 0, Some(path)),
+            None => self.address(text).map(|(index, offset)| (index, offset, None))?,
+        };
+        let members = self.at(index).map_or(&[][..], |named| &named.pointers);
+        let is_it = |it: &&PointerMember| path.map_or(it.offset == offset, |path| it.name == path);
+        match (members.iter().find(is_it), path) {
+            (Some(member), _) => Ok((index, member.offset, &member.pointers)),
+            (None, None) => Ok((index, offset, &[])),
+            (None, Some(_)) => {
+                let known = listing(members.iter().map(|member| format!("`{}`", member.name)));
+                Err(Error::usage(format!("there is no pointer `{text}`; that buffer has {known}")))
+            }
+        }
+    }
+}
+
+/// Splits `KEY+BYTES`; the offset is 0 where there is none.
+pub fn split_offset(text: &str) -> (&str, u32) {
+    let split = text.rsplit_once('+').and_then(|(key, offset)| Some((key, offset.parse().ok()?)));
+    split.unwrap_or((text, 0))
+}
+
+fn find(list: &[Named], key: &str, what: &str) -> Result<u32> {
+    let named = || list.iter().find(|named| named.name == key).map(|named| named.index);
+    key.parse().ok().or_else(named).ok_or_else(|| {
+        let arguments = list.iter().filter(|named| named.index < FIRST_FREE_INDEX);
+        let known = listing(arguments.map(|named| format!("{} `{}`", named.index, named.name)));
+        Error::usage(format!("there is no {what} `{key}`; the kernel has {known}"))
+    })
+}

@@ -1,0 +1,140 @@
+//! Builds and dispatches kernels.
+
+use super::Device;
+use super::descriptors::{Bound, Layout};
+use super::memory::download;
+use super::scope::Scope;
+use crate::error::{Error, Result};
+use crate::interface::{Descriptor, DeviceLimits, Dispatch, Kernel, Shader};
+use crate::launch::Launch;
+use ash::vk;
+use std::collections::BTreeMap;
+
+const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+
+/// The pipelines of one launch, by their specialization.
+type Pipelines<'p> = BTreeMap<&'p [(u32, u32)], vk::Pipeline>;
+
+impl Device {
+    /// Runs a kernel and waits for it. Its results replace the contents of the launch's buffers.
+    ///
+    /// Access past the end of a bound buffer is harmless. Access through a device address is not
+    /// checked: as on Metal, a kernel that follows a wild pointer can end the process.
+    ///
+    /// # Errors
+    /// If the launch lacks a buffer that the kernel uses or is past a limit of the device, if the
+    /// device lacks a feature, or if the validation layer objects.
+    pub fn run(&self, shader: &Shader, launch: &mut Launch) -> Result<()> {
+        let Launch { grid, threadgroup, ref threadgroup_memory, .. } = *launch;
+        let plan = shader.reflection.plan(grid, threadgroup, threadgroup_memory, &self.limits())?;
+        self.with_pipelines(shader, &plan, |scope, layout, pipelines| {
+            let buffers = scope.upload(launch)?;
+            let find = |_, descriptor: &Descriptor, _| {
+                let buffer = descriptor.index.and_then(|index| buffers.get(&index));
+                buffer.map(|buffer| Bound::Buffer(buffer.handle)).ok_or_else(|| missing(descriptor))
+            };
+            scope.submit(|commands| {
+                scope.bind(commands, POINT, layout, find)?;
+                for Dispatch { groups: [x, y, z], specialization, push_constants } in &plan {
+                    let pushed: Vec<_> = push_constants.iter().flat_map(|it| it.to_ne_bytes()).collect();
+                    // SAFETY: the plan keeps within the layout and the device's limits.
+                    unsafe {
+                        scope.raw.cmd_bind_pipeline(commands, POINT, pipelines[&specialization[..]]);
+                        if !pushed.is_empty() {
+                            scope.raw.cmd_push_constants(commands, layout.handle, COMPUTE, 0, &pushed);
+                        }
+                        scope.raw.cmd_dispatch(commands, *x, *y, *z);
+                    }
+                }
+                Ok(())
+            })?;
+            download(buffers, launch);
+            Ok(())
+        })
+    }
+
+    /// Has the driver build a pipeline for the shader, and runs nothing.
+    ///
+    /// # Errors
+    /// If the device lacks something that the shader needs, or the driver or the validation layer
+    /// rejects it.
+    pub fn create_pipeline(&self, shader: &Shader) -> Result<()> {
+        let kernel = shader.reflection.kernel.clone().unwrap_or_default();
+        let size = [kernel.max_threads.unwrap_or(u32::MAX).clamp(1, 64), 1, 1];
+        let lengths = kernel.threadgroup_arguments.iter().map(|it| (it.index, 256)).collect();
+        let plan = shader.reflection.plan(size, size, &lengths, &self.limits())?;
+        self.with_pipelines(shader, &plan, |_, _, _| Ok(()))
+    }
+
+    fn with_pipelines(
+        &self,
+        shader: &Shader,
+        plan: &[Dispatch],
+        work: impl FnOnce(&Scope<'_>, &Layout<'_>, &Pipelines<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Kernel { subgroup_size, push_constant_bytes: size, .. } =
+            shader.reflection.kernel.clone().unwrap_or_default();
+        if let Some(lanes) = subgroup_size.filter(|lanes| !self.subgroups.sizes.contains(lanes)) {
+            return Err(Error::usage(format!(
+                "the shader was translated for subgroups of {lanes}, and the device's have {}",
+                self.subgroups.usual
+            )));
+        }
+        self.with_scope(&[&shader.reflection], &[], |scope| {
+            let pushed = [vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size }];
+            let layout = scope.layout(&[&shader.reflection], &pushed[..usize::from(size != 0)])?;
+            let module = scope.shader_module(shader)?;
+            let mut pipelines = Pipelines::new();
+            for Dispatch { specialization, .. } in plan {
+                if !pipelines.contains_key(&specialization[..]) {
+                    let made = scope.kernel_pipeline(module, &layout, specialization, subgroup_size);
+                    pipelines.insert(specialization, made?);
+                }
+            }
+            work(scope, &layout, &pipelines)
+        })
+    }
+}
+
+fn missing(Descriptor { name, index, .. }: &Descriptor) -> Error {
+    let index = index.map(|index| format!(" {index}")).unwrap_or_default();
+    Error::usage(format!("the kernel uses buffer{index} (`{name}`), which the launch lacks"))
+}
+
+impl Scope<'_> {
+    fn kernel_pipeline(
+        &self,
+        module: vk::ShaderModule,
+        layout: &Layout<'_>,
+        constants: &[(u32, u32)],
+        subgroup_size: Option<u32>,
+    ) -> Result<vk::Pipeline> {
+        let entry = |(&(constant_id, _), index): (_, u32)| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * index,
+            size: 4,
+        };
+        let entries: Vec<_> = constants.iter().zip(0..).map(entry).collect();
+        let data: Vec<_> = constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(COMPUTE)
+            .module(module)
+            .name(c"main")
+            .specialization_info(&specialization);
+        if let Some(lanes) = subgroup_size {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            if self.device.subgroups.choosable {
+                required.required_subgroup_size = lanes;
+                stage = stage.push_next(&mut required);
+            }
+        }
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        // SAFETY: `info` points only to locals and to objects of this scope.
+        let made = unsafe { self.raw.create_compute_pipelines(Default::default(), &[info], None) };
+        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
+        self.own(made, "build the pipeline", ash::Device::destroy_pipeline)
+    }
+}

@@ -1,0 +1,41 @@
+//! The Vulkan engine: runs a translated shader on the local driver, from its reflection alone.
+//!
+//! A shader gets only the features that its reflection asks for, so that the validation layer
+//! notices one that is missing. Anything that the layer says makes the operation fail.
+#![allow(unsafe_code)]
+
+mod compute;
+mod descriptors;
+mod device;
+mod features;
+mod instance;
+mod memory;
+mod scope;
+
+pub use device::Device;
+
+use crate::error::{Error, ErrorKind, Result};
+use ash::prelude::VkResult;
+use ash::vk;
+
+/// Turns the failure of a Vulkan call into an error. `doing` completes "Vulkan failed to".
+fn check<T>(result: VkResult<T>, doing: &str) -> Result<T> {
+    result.map_err(|code| {
+        let kind = match code {
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+                ErrorKind::Limit
+            }
+            _ => ErrorKind::Unsupported,
+        };
+        Error::new(kind, format!("Vulkan failed to {doing}: {code:?}"))
+    })
+}
+
+/// Refuses a need that is past a limit of the device.
+fn within(needed: usize, what: &str, most: u32) -> Result<()> {
+    if needed > most as usize {
+        let message = format!("the launch needs {needed} {what}, and the device has {most}");
+        return Err(Error::usage(message));
+    }
+    Ok(())
+}
