@@ -1,0 +1,379 @@
+//! A module laid out for running: a register for each value and an object for each variable.
+//!
+//! No instruction is changed or folded. Metal has no recursion, so every function's registers and
+//! variables have one fixed place.
+
+use super::cell::Cell;
+use super::order::Order;
+use crate::air::{self, EntryPoint};
+use crate::error::{Error, Result};
+use crate::ir::*;
+use crate::limits;
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+/// The most registers of a SIMD-group.
+const REGISTERS: u64 = 1 << 24;
+
+/// Where a value's scalars lie among a SIMD-group's registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    base: u32,
+    /// The SIMD-group's width, or 1 for a constant, which all lanes share.
+    stride: u32,
+    /// How many scalars it has.
+    pub parts: u32,
+    pub ty: Type,
+    /// The width of each, unless it is an aggregate.
+    pub width: u32,
+    pub format: Option<Float>,
+}
+
+impl Operand {
+    const NONE: Self = Self { base: 0, stride: 1, parts: 0, ty: Type::VOID, width: 0, format: None };
+
+    #[inline]
+    pub fn register(self, part: u32, lane: u32) -> usize {
+        (self.base + part * self.stride + (lane & (self.stride - 1))) as usize
+    }
+}
+
+/// An instruction, with a call to a declared function decoded.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub op: Op,
+    pub flags: Flags,
+    pub result: Operand,
+    pub args: SmallVec<[Operand; 3]>,
+    /// Whether anything reads the result.
+    pub used: bool,
+    pub loc: Loc,
+}
+
+/// The steps of a block and the operands of its terminator.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub params: Vec<Operand>,
+    pub steps: Vec<Step>,
+    pub operand: Option<Operand>,
+    pub edges: Vec<Vec<Operand>>,
+}
+
+#[derive(Default)]
+pub struct Routine {
+    pub runs: SecondaryMap<Block, Run>,
+    pub order: Order,
+    /// For each parameter passed by value, the address of the callee's copy and its size.
+    pub copies: Vec<Option<(u64, u64)>>,
+}
+
+/// A scalar of a value in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Leaf {
+    pub offset: u64,
+    pub ty: Type,
+    pub width: u32,
+}
+
+/// A global, an `alloca`, or a copy of an argument.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub size: u64,
+    pub global: Option<GlobalId>,
+}
+
+pub struct Code<'m> {
+    pub module: &'m Module,
+    pub entry: &'m EntryPoint,
+    pub width: u32,
+    /// Indexed by function; empty for one that nothing calls.
+    routines: Vec<Routine>,
+    /// The constants' registers, which come first, and the steps that compute some of them.
+    pub constants: Vec<Cell>,
+    pub constant_steps: Vec<Step>,
+    pub registers: usize,
+    /// Memory object 0 is null, and the globals follow in their order.
+    pub places: Vec<Place>,
+    /// Each global's defined contents: an offset and a constant, or a run of zero bytes.
+    pub initial: SecondaryMap<GlobalId, Vec<(u64, Result<Operand, u64>)>>,
+    pub initialisers: Vec<FunctionId>,
+    parts: SecondaryMap<Type, u32>,
+    leaves: SecondaryMap<Type, Vec<Leaf>>,
+    operands: SecondaryMap<Const, Option<Operand>>,
+}
+
+/// The address of the start of a memory object. An offset of either sign stays in the low bits.
+pub fn address(object: usize) -> u64 {
+    (object as u64) << 40
+}
+
+/// The object and the offset of an address.
+#[inline]
+pub fn locate(pointer: u64) -> (usize, i64) {
+    let offset = sign_extend(pointer, 40);
+    ((pointer.wrapping_sub(offset as u64) >> 40) as usize, offset)
+}
+
+pub fn object_of(global: GlobalId) -> usize {
+    global.as_u32() as usize + 1
+}
+
+impl<'m> Code<'m> {
+    pub fn new(module: &'m Module, entry: &'m EntryPoint, width: u32) -> Result<Self> {
+        if !width.is_power_of_two() || !(4..=64).contains(&width) {
+            return Err(Error::usage(format!("a SIMD-group cannot have {width} lanes")));
+        }
+        let globals = module.globals.iter();
+        let mut code = Self {
+            module,
+            entry,
+            width,
+            routines: module.functions.keys().map(|_| Routine::default()).collect(),
+            constants: Vec::new(),
+            constant_steps: Vec::new(),
+            registers: 0,
+            places: [Place { size: 0, global: None }]
+                .into_iter()
+                .chain(globals.map(|(id, g)| Place { size: module.types.size(g.ty), global: Some(id) }))
+                .collect(),
+            initial: SecondaryMap::new(),
+            initialisers: air::initialisers(module)?,
+            parts: count_parts(module),
+            leaves: SecondaryMap::new(),
+            operands: SecondaryMap::new(),
+        };
+        for (id, global) in module.globals.iter().filter(|(_, g)| !g.name.starts_with("llvm.")) {
+            if let Some(initial) = global.initial {
+                code.flatten(id, initial, 0)?;
+            }
+        }
+        let functions = code.gather_constants()?;
+        code.registers = code.constants.len();
+        for function in functions {
+            code.lay_out(function)?;
+        }
+        match code.places.iter().find(|place| place.size > limits::OBJECT_BYTES) {
+            Some(place) => Err(Error::limit(format!("a variable of {} bytes", place.size))),
+            None => Ok(code),
+        }
+    }
+
+    pub fn routine(&self, function: FunctionId) -> &Routine {
+        &self.routines[function.as_u32() as usize]
+    }
+
+    pub fn body(&self, function: FunctionId) -> &'m Body {
+        self.module.functions[function].body.as_ref().expect("only definitions are run")
+    }
+
+    /// The scalars of an operand, in memory.
+    pub fn leaves(&self, operand: Operand) -> &[Leaf] {
+        &self.leaves[operand.ty]
+    }
+
+    /// Which of an aggregate's scalars is the first of its part `index`.
+    pub fn first_part(&self, ty: Type, index: u32) -> u32 {
+        match &self.module.types[ty] {
+            TypeData::Struct { fields, .. } => {
+                fields[..index as usize].iter().map(|&field| self.parts[field]).sum()
+            }
+            &TypeData::Array(element, _) => index * self.parts[element],
+            _ => index,
+        }
+    }
+
+    /// Finds the functions that can run, and gives their constants registers.
+    fn gather_constants(&mut self) -> Result<Vec<FunctionId>> {
+        let (mut found, mut work) = (Vec::new(), self.initialisers.clone());
+        work.push(self.entry.function);
+        while let Some(function) = work.pop() {
+            let Some(body) = &self.module.functions[function].body else { continue };
+            if !self.routine(function).order.blocks.is_empty() {
+                continue;
+            }
+            let order = Order::new(body);
+            for &block in &order.blocks {
+                for value in uses(body, block) {
+                    value.as_const().map(|constant| self.constant(constant)).transpose()?;
+                }
+                work.extend(body[block].insts.iter().filter_map(|&inst| match body[inst].op {
+                    Op::Call(callee) => Some(callee),
+                    _ => None,
+                }));
+            }
+            self.routines[function.as_u32() as usize].order = order;
+            found.push(function);
+        }
+        Ok(found)
+    }
+
+    fn flatten(&mut self, global: GlobalId, constant: Const, offset: u64) -> Result<()> {
+        let Module { types, consts, .. } = self.module;
+        let ty = consts.ty(constant);
+        let piece = match &consts[constant] {
+            ConstData::Undef => return Ok(()),
+            ConstData::Zero => Err(types.size(ty)),
+            ConstData::Parts(parts) if types.is_aggregate(ty) => {
+                let mut places = parts.iter().zip(types.parts(ty));
+                return places.try_for_each(|(&part, (_, at))| self.flatten(global, part, offset + at));
+            }
+            _ => Ok(self.constant(constant)?),
+        };
+        self.initial[global].push((offset, piece));
+        Ok(())
+    }
+
+    /// A constant's registers. The readers bound the depth of constants.
+    fn constant(&mut self, constant: Const) -> Result<Operand> {
+        if let Some(operand) = self.operands[constant] {
+            return Ok(operand);
+        }
+        let consts = &self.module.consts;
+        let result = self.operand(consts.ty(constant), self.constants.len(), 1)?;
+        let leaves = self.leaves[result.ty].iter();
+        self.constants.extend(leaves.map(|leaf| match consts[constant] {
+            ConstData::Bits(bits) => Cell::exact(bits),
+            ConstData::Global(global) => Cell::exact(address(object_of(global))),
+            ConstData::Zero => Cell::exact(0),
+            _ => Cell::undefined(leaf.width),
+        }));
+        let computed = match &consts[constant] {
+            ConstData::Parts(parts) => Some((Op::Construct, parts)),
+            ConstData::Expr(op, args) => Some((*op, args)),
+            _ => None,
+        };
+        if let Some((op, args)) = computed {
+            let args = args.iter().map(|&arg| self.constant(arg)).collect::<Result<_>>()?;
+            let (flags, loc) = (Flags::NONE, Loc::default());
+            self.constant_steps.push(Step { op, flags, result, args, used: true, loc });
+        }
+        self.operands[constant] = Some(result);
+        Ok(result)
+    }
+
+    fn operand(&mut self, ty: Type, base: usize, stride: u32) -> Result<Operand> {
+        let (types, parts) = (&self.module.types, self.parts[ty]);
+        if base as u64 + u64::from(parts) * u64::from(stride) > REGISTERS {
+            return Err(Error::limit("too many values for the reference engine"));
+        }
+        let mut work = if self.leaves[ty].is_empty() && parts > 0 { vec![(ty, 0)] } else { vec![] };
+        while let Some((part, offset)) = work.pop() {
+            if types.is_aggregate(part) || types.is_vector(part) {
+                let kept = if types.is_vector(part) { self.parts[part] as usize } else { usize::MAX };
+                let start = work.len();
+                work.extend(types.parts(part).take(kept).map(|(inner, at)| (inner, offset + at)));
+                work[start..].reverse();
+            } else if self.parts[part] > 0 {
+                self.leaves[ty].push(Leaf { offset, ty: part, width: types.bits(part) });
+            }
+        }
+        let (width, format) = (types.bits(ty), types.float(ty));
+        Ok(Operand { base: base as u32, stride, parts, ty, width, format })
+    }
+
+    fn lay_out(&mut self, function: FunctionId) -> Result<()> {
+        let (module, body) = (self.module, self.body(function));
+        let mut routine = std::mem::take(&mut self.routines[function.as_u32() as usize]);
+        let (operands, used) = self.assign_registers(body, &routine.order.blocks)?;
+        for &block in &routine.order.blocks {
+            let data = &body[block];
+            let find = |code: &Self, value: Value| match value {
+                Value::Inst(inst) => operands[inst],
+                Value::Const(constant) => code.operands[constant].expect("it was gathered"),
+            };
+            let mut steps = Vec::with_capacity(data.insts.len());
+            for &inst in &data.insts {
+                let InstData { op, ref args, flags, loc, .. } = body[inst];
+                let op = match op {
+                    Op::Call(callee) if module.functions[callee].body.is_none() => {
+                        air::decode(&module.types, &module.functions[callee]).map_or(op, Op::Intrinsic)
+                    }
+                    Op::Alloca { ty, .. } => module.bits(args[0]).map_or(op, |count| {
+                        let object = self.add_place(module.types.size(ty).saturating_mul(count));
+                        Op::Object(Object::from_u32(object as u32))
+                    }),
+                    op => op,
+                };
+                let args = args.iter().map(|&arg| find(self, arg)).collect();
+                steps.push(Step { op, flags, result: operands[inst], args, used: used[inst], loc });
+            }
+            let edge = |edge: &Edge| edge.args.iter().map(|&arg| find(self, arg)).collect();
+            routine.runs[block] = Run {
+                params: data.params.iter().map(|&param| operands[param]).collect(),
+                steps,
+                operand: data.terminator.operand.map(|value| find(self, value)),
+                edges: data.terminator.edges.iter().map(edge).collect(),
+            };
+        }
+        for param in &module.functions[function].params {
+            let size = param.by_value.map(|ty| module.types.size(ty));
+            routine.copies.push(size.map(|size| (address(self.add_place(size)), size)));
+        }
+        self.routines[function.as_u32() as usize] = routine;
+        Ok(())
+    }
+
+    fn add_place(&mut self, size: u64) -> usize {
+        self.places.push(Place { size, global: None });
+        self.places.len() - 1
+    }
+
+    /// Values that no other block reads share their registers with those of other blocks.
+    fn assign_registers(
+        &mut self,
+        body: &Body,
+        blocks: &[Block],
+    ) -> Result<(SecondaryMap<Inst, Operand>, SecondaryMap<Inst, bool>)> {
+        let mut home = SecondaryMap::<Inst, Option<Block>>::new();
+        let mut used = SecondaryMap::new();
+        for &block in blocks {
+            body[block].insts.iter().for_each(|&inst| home[inst] = Some(block));
+            for inst in uses(body, block).filter_map(Value::as_inst) {
+                used[inst] = true;
+                home[inst] = home[inst].filter(|&home| home == block);
+            }
+        }
+        let mut operands = SecondaryMap::with_default(Operand::NONE);
+        for local in [false, true] {
+            let start = self.registers;
+            for &block in blocks {
+                let mut next = if local { start } else { self.registers };
+                for &inst in body[block].params.iter().chain(&body[block].insts) {
+                    if home[inst].is_some() == local {
+                        operands[inst] = self.operand(body[inst].ty, next, self.width)?;
+                        next += (operands[inst].parts * self.width) as usize;
+                    }
+                }
+                self.registers = self.registers.max(next);
+            }
+        }
+        Ok((operands, used))
+    }
+}
+
+fn uses(body: &Body, block: Block) -> impl Iterator<Item = Value> {
+    let args = body[block].insts.iter().flat_map(|&inst| body[inst].args.iter().copied());
+    args.chain(body[block].terminator.uses())
+}
+
+/// How many scalars each type has. Of a matrix's 64 elements a lane has only the first two.
+fn count_parts(module: &Module) -> SecondaryMap<Type, u32> {
+    let types = &module.types;
+    let mut declared = module.functions.values().filter(|function| function.body.is_none());
+    let matrices = declared.any(|f| matches!(air::decode(types, f), Ok(Intrinsic::Matrix(_))));
+    let mut parts = SecondaryMap::<Type, u32>::new();
+    for ty in types.all() {
+        parts[ty] = match types[ty] {
+            TypeData::Vector(_, 64) if matrices && types.float(ty).is_some() => 2,
+            TypeData::Vector(_, lanes) => lanes,
+            TypeData::Array(element, length) => {
+                u32::try_from(length).unwrap_or(u32::MAX).saturating_mul(parts[element])
+            }
+            TypeData::Struct { ref fields, .. } => {
+                fields.iter().fold(0, |sum: u32, &field| sum.saturating_add(parts[field]))
+            }
+            _ => u32::from(types.bits(ty) > 0),
+        };
+    }
+    parts
+}

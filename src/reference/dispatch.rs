@@ -1,0 +1,222 @@
+//! Binds a launch's memory to the entry point, and runs its threadgroups one after another.
+
+use super::cell::{ADDRESS, Cell};
+use super::code::{Operand, address};
+use super::lanes::Group;
+use super::machine::Machine;
+use super::memory::{Byte, Kind, Object};
+use super::races::History;
+use super::report::Hazard;
+use super::shape::Shape;
+use crate::air::{Argument, Buffer, Role};
+use crate::error::{Error, Result};
+use crate::ir::{Block, Space, mask};
+use crate::launch::Launch;
+
+/// The most bytes of all a launch's memory, each of which takes 40 here.
+const LAUNCH_BYTES: usize = 256 << 20;
+
+/// The scalars of each argument that is the same for every thread.
+pub type Bound = Vec<Option<Vec<Cell>>>;
+
+impl<'a> Machine<'a> {
+    fn params(&self) -> &'a [Operand] {
+        &self.code.routine(self.code.entry.function).runs[Block::ENTRY].params
+    }
+
+    /// The object of a buffer. One that the launch does not give is empty.
+    pub fn open_buffer(&mut self, index: u32, name: &str, writable: bool) -> usize {
+        let known = self.objects.iter().position(|object| object.kind == Kind::Buffer(index));
+        let id = known.unwrap_or_else(|| {
+            let object = Object::new(Kind::Buffer(index), format!("buffer {index}"), Vec::new(), false);
+            self.objects.push(Object { capacity: self.capacity, ..object });
+            self.objects.len() - 1
+        });
+        let object = &mut self.objects[id];
+        if !name.is_empty() {
+            object.name = format!("buffer {index} (`{name}`)");
+        }
+        if writable && object.history.is_none() {
+            object.history = Some(vec![History::default(); object.bytes.len()]);
+        }
+        id
+    }
+
+    /// Takes in a launch's memory, and gives the buffer arguments and those that a gate disables.
+    pub fn bind(&mut self, launch: &Launch) -> Result<Bound> {
+        let lengths = launch.threadgroup_memory.values().map(|&length| length as usize);
+        let total: usize = launch.buffers.values().map(Vec::len).chain(lengths).sum();
+        if total > LAUNCH_BYTES {
+            let message = format!("the launch has {total} bytes; the reference engine takes {LAUNCH_BYTES}");
+            return Err(Error::limit(message));
+        }
+        for (&index, bytes) in &launch.buffers {
+            let id = self.open_buffer(index, "", false);
+            self.objects[id].bytes = bytes.iter().map(|&value| Byte::given(value, 0)).collect();
+            self.objects[id].capacity = bytes.len();
+        }
+        for pointer in &launch.pointers {
+            let target = address(self.open_buffer(pointer.target, "", true)) + u64::from(pointer.target_offset);
+            let (holder, offset) = (self.open_buffer(pointer.buffer, "", false), pointer.offset as usize);
+            let Some(bytes) = self.objects[holder].bytes.get_mut(offset..offset + 8) else {
+                let message = format!("buffer {} has no room for a pointer at offset {offset}", pointer.buffer);
+                return Err(Error::usage(message));
+            };
+            bytes.copy_from_slice(&target.to_le_bytes().map(|value| Byte::given(value, ADDRESS)));
+        }
+        let arguments = self.code.entry.arguments.iter().zip(self.params());
+        arguments
+            .map(|(argument, &param)| match &argument.role {
+                _ if argument.gate.is_some_and(|gate| self.read_global(gate) == 0) => {
+                    Ok(Some(vec![Cell::exact(0); param.parts as usize]))
+                }
+                Role::Buffer(buffer) => Ok(Some(self.bind_buffer(launch, argument, buffer, param))),
+                Role::Refused(error) => Err(error.clone()),
+                _ => Ok(None),
+            })
+            .collect()
+    }
+
+    /// An array of buffers is passed as its pointers, or as a pointer to them.
+    fn bind_buffer(&mut self, launch: &Launch, argument: &Argument, buffer: &Buffer, param: Operand) -> Vec<Cell> {
+        let types = &self.code.module.types;
+        let own_space = self.code.leaves(param).first().and_then(|leaf| types.space(leaf.ty));
+        let (slot, count) = (self.number(buffer.slot), self.number(buffer.count).min(1 << 10));
+        let indirect = param.parts == 1 && (count > 1 || own_space == Some(Space::THREAD));
+        let slots = (0..if indirect { count } else { param.parts }).map(|index| slot.wrapping_add(index));
+        let pointers = slots.map(|slot| {
+            if buffer.space.or(own_space) != Some(Space::THREADGROUP) {
+                return address(self.open_buffer(slot, &argument.name, buffer.writable));
+            }
+            let length = launch.threadgroup_memory.get(&slot).map_or(0, |&length| length as usize);
+            let name = format!("threadgroup memory {slot} (`{}`)", argument.name);
+            self.objects.push(Object::new(Kind::Threadgroup, name, vec![Byte::UNDEFINED; length], true));
+            address(self.objects.len() - 1)
+        });
+        if !indirect {
+            return pointers.map(Cell::exact).collect();
+        }
+        let table = pointers.flat_map(u64::to_le_bytes).map(|value| Byte::given(value, 0)).collect();
+        self.objects.push(Object::new(Kind::Constant, format!("`{}`", argument.name), table, false));
+        vec![Cell::exact(address(self.objects.len() - 1))]
+    }
+
+    /// Each buffer's index and bytes.
+    pub fn buffers(&self) -> impl Iterator<Item = (u32, &[Byte])> {
+        self.objects.iter().filter_map(|object| match object.kind {
+            Kind::Buffer(index) => Some((index, &object.bytes[..])),
+            _ => None,
+        })
+    }
+
+    /// Copies the bytes that were written into the launch.
+    pub fn save(&self, launch: &mut Launch) {
+        for (index, bytes) in self.buffers() {
+            let saved = launch.buffers.get_mut(&index).into_iter().flatten().zip(bytes);
+            saved.filter(|(_, byte)| byte.is_written()).for_each(|(saved, byte)| *saved = byte.value);
+        }
+    }
+
+    /// Runs every threadgroup of a kernel's launch.
+    pub fn dispatch(&mut self, launch: &Launch) -> Result<()> {
+        let max_threads = self.code.entry.max_threads.map(|number| self.number(number));
+        self.shape = Shape::new(launch.grid, launch.threadgroup, max_threads.filter(|&most| most > 0))?;
+        let bound = self.bind(launch)?;
+        let shared: Vec<_> = (0..self.objects.len())
+            .filter(|&id| self.objects[id].kind == Kind::Threadgroup)
+            .map(|id| (id, self.objects[id].bytes.clone()))
+            .collect();
+        let (count, width) = (self.shape.threadgroups(), self.code.width);
+        for turn in 0..count {
+            let threadgroup = if self.reversed { count - 1 - turn } else { turn };
+            for (id, bytes) in &shared {
+                self.objects[*id].bytes.copy_from_slice(bytes);
+                self.objects[*id].history.iter_mut().for_each(|history| history.fill(History::default()));
+                self.work += bytes.len() as u64 / 16;
+            }
+            let (threads, mut groups) = (self.shape.threads(threadgroup), Vec::new());
+            for first in (0..threads).step_by(width as usize) {
+                let lanes = width.min(threads - first);
+                let mut group = self.new_group(lanes)?;
+                (group.threadgroup, group.first) = (threadgroup, first);
+                group.start(self.code.entry.function, mask(lanes));
+                self.pass_arguments(&mut group, &bound)?;
+                groups.push(group);
+            }
+            if self.reversed {
+                groups.reverse();
+            }
+            let outcome = self.run_threadgroup(&mut groups);
+            self.groups.append(&mut groups);
+            outcome?;
+        }
+        Ok(())
+    }
+
+    fn pass_arguments(&self, group: &mut Group, bound: &Bound) -> Result<()> {
+        for ((argument, &param), bound) in self.code.entry.arguments.iter().zip(self.params()).zip(bound) {
+            match (bound, &argument.role) {
+                (Some(cells), _) => group.fill(param, |_, part, _| cells[part as usize]),
+                (None, &Role::Thread(value)) => {
+                    group.fill(param, |g, part, lane| self.thread_value(g, value, part, lane, param.width));
+                }
+                _ => {
+                    let message = format!("argument `{}` of a kernel in the reference engine", argument.name);
+                    return Err(Error::unsupported(message).at(argument.loc));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the entry point as one SIMD-group, given each lane's arguments, and gives what each
+    /// returned: nothing, if it ended otherwise. The writes of `helpers` are dropped.
+    pub fn call(&mut self, lanes: &[Vec<Vec<Cell>>], helpers: u64) -> Result<Vec<Vec<Cell>>> {
+        self.shape = Shape::row(self.code.width);
+        self.objects.iter_mut().for_each(|object| object.history = None);
+        let mut group = self.new_group(lanes.len() as u32)?;
+        group.helpers = helpers;
+        group.start(self.code.entry.function, mask(lanes.len() as u32));
+        for (index, &param) in self.params().iter().enumerate() {
+            group.fill(param, |_, part, lane| {
+                let cell = lanes[lane as usize].get(index).and_then(|cells| cells.get(part as usize));
+                cell.copied().unwrap_or(Cell::undefined(param.width))
+            });
+        }
+        self.run_threadgroup(std::slice::from_mut(&mut group))?;
+        let mut returned = std::mem::take(&mut group.returned);
+        returned.resize(lanes.len(), Vec::new());
+        self.groups.push(group);
+        Ok(returned)
+    }
+
+    fn run_threadgroup(&mut self, groups: &mut [Group]) -> Result<()> {
+        self.restart_clock();
+        let threads: u32 = groups.iter().map(|group| group.alive.count_ones()).sum();
+        loop {
+            let mut waiting = Vec::new();
+            for group in groups.iter_mut() {
+                if self.advance(group)? {
+                    waiting.push(group);
+                }
+            }
+            let Some(first) = waiting.first() else { return Ok(()) };
+            let lane = |group: &Group| group.active.trailing_zeros();
+            let taint = || self.report.visits.values().flat_map(|v| v.values()).fold(0, |all, v| all | v.taint);
+            let arrived: u32 = waiting.iter().map(|group| group.active.count_ones()).sum();
+            let astray = |group: &&&mut Group| group.active & group.skipped != 0 || !group.stack().eq(first.stack());
+            if let Some(group) = waiting.iter().find(astray) {
+                self.hazard(Hazard::DivergentBarrier, group, lane(group), taint(), |_| {
+                    "waits at a barrier while other threads of its threadgroup take another".into()
+                })?;
+            } else if arrived < threads {
+                self.hazard(Hazard::SkippedBarrier, first, lane(first), 0, |_| {
+                    format!("waits at a divergent barrier, which {arrived} of {threads} threads reach")
+                })?;
+            }
+            waiting.iter_mut().for_each(|group| group.skipped |= group.alive & !group.active);
+            self.clock += 1;
+            self.barrier = self.clock;
+        }
+    }
+}

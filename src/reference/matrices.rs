@@ -1,0 +1,139 @@
+//! 8×8 matrices and async copies: the work that a SIMD-group shares out among its lanes.
+
+use super::calls::format_of;
+use super::cell::Cell;
+use super::code::{Operand, Step};
+use super::floats::{self, Real};
+use super::lanes::Group;
+use super::machine::Machine;
+use super::memory::{Access, Byte};
+use super::step::offset;
+use crate::error::{Error, Result};
+use crate::ir::{BinaryOp, MatrixOp, sign_extend};
+
+/// The row and column of one of the two cells that a lane holds.
+fn cell_of(lane: u32, part: u32) -> (usize, usize) {
+    let bit = |index: u32| (lane >> index & 1) as usize;
+    (bit(1) + 2 * bit(2) + 4 * bit(4), part as usize + 2 * bit(0) + 4 * bit(3))
+}
+
+/// A matrix by row and column. The cells of inactive lanes are undefined.
+fn assemble(group: &Group, matrix: Operand) -> [[(Real, u64); 8]; 8] {
+    let view = |cell: Cell| (Real::of(cell, format_of(matrix)), cell.taint);
+    let mut rows = [[view(Cell::undefined(matrix.width)); 8]; 8];
+    for (lane, part) in group.lanes().flat_map(|lane| [(lane, 0), (lane, 1)]) {
+        let (row, column) = cell_of(lane, part);
+        rows[row][column] = view(group.get(matrix, part, lane));
+    }
+    rows
+}
+
+/// Where a lane's cell lies in memory. `args` start at the pointer.
+fn place(group: &Group, args: &[Operand], bytes: u32, part: u32, lane: u32) -> Access {
+    let get = |arg: usize, part| {
+        super::integers::resize(group.get(args[arg], part, lane), args[arg].width, 64, false)
+    };
+    let (row, column) = cell_of(lane, part);
+    let (origin, strides, [x, y]) = if args[1].parts == 2 {
+        (3, [get(2, 0), get(2, 1)], [column, row])
+    } else {
+        let transposed = get(3, 0).bits != 0;
+        (2, [Cell::exact(1), get(1, 0)], if transposed { [row, column] } else { [column, row] })
+    };
+    let pointer = (0..).zip([x, y]).fold(get(0, 0), |pointer, (axis, index)| {
+        let binary = |op, a, b| super::integers::binary(op, 64, a, b);
+        let index = binary(BinaryOp::Add, get(origin, axis), Cell::exact(index as u64));
+        offset(pointer, binary(BinaryOp::Mul, index, strides[axis as usize]), 64, bytes.into())
+    });
+    Access::new(lane, pointer)
+}
+
+impl Machine<'_> {
+    pub fn matrix(&mut self, group: &mut Group, step: &Step, op: MatrixOp) -> Result<()> {
+        if group.width != 32 {
+            return Err(Error::unsupported("matrices in a SIMD-group that has not 32 lanes"));
+        }
+        let (result, args) = (step.result, &step.args);
+        let cells = group.lanes().flat_map(|lane| [(lane, 0), (lane, 1)]);
+        match op {
+            MatrixOp::Load => {
+                let ty = self.code.module.types.scalar(result.ty);
+                for (lane, part) in cells {
+                    let at = place(group, args, result.width / 8, part, lane);
+                    let cell = self.load_scalar(group, at, ty, result.width)?;
+                    group.set(result, part, lane, cell);
+                }
+            }
+            MatrixOp::Store => {
+                for (lane, part) in cells {
+                    let at = place(group, &args[1..], args[0].width / 8, part, lane);
+                    self.store_scalar(group, at, group.get(args[0], part, lane), args[0].width)?;
+                }
+            }
+            MatrixOp::Filled | MatrixOp::Diagonal => group.fill(result, |g, part, lane| {
+                let ((row, column), cell) = (cell_of(lane, part), g.get(args[0], 0, lane));
+                match op {
+                    MatrixOp::Diagonal if row != column => Cell::exact(0),
+                    _ if args[0].format == result.format => cell,
+                    _ => Real::of(cell, format_of(args[0])).round(format_of(result), cell.taint),
+                }
+            }),
+            MatrixOp::MultiplyAccumulate => {
+                let [a, b, c] = [0, 1, 2].map(|index| assemble(group, args[index]));
+                self.work += 256;
+                group.fill(result, |_, part, lane| {
+                    let (row, column) = cell_of(lane, part);
+                    let (start, taint) = c[row][column];
+                    let taint = (0..8).fold(taint, |taint, k| taint | a[row][k].1 | b[k][column].1);
+                    let products = (0..8).map(|k| a[row][k].0.times(b[k][column].0));
+                    floats::sum(format_of(result), products.chain([start]), taint)
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies at once, with the operands of the first active lane.
+    pub fn async_copy(&mut self, group: &mut Group, step: &Step, dimensions: u8) -> Result<()> {
+        let lane = group.active.trailing_zeros();
+        let mut taint = 0;
+        let mut operands = Vec::new();
+        for &arg in &step.args {
+            let cells = [0, 1].map(|part| group.spread(arg, part, lane).plain(arg.width));
+            if let Some(&cell) = cells.iter().find(|cell| cell.unknown != 0) {
+                self.doubt(group, lane, cell, "copies a tile computed from")?;
+            }
+            taint |= cells[0].taint | cells[1].taint;
+            operands.push(cells.map(|cell| sign_extend(cell.bits, arg.width)));
+        }
+        // Each side is a pointer, the strides of a row and an element, and an extent.
+        let (size, to, from, origin, to_edge) = match operands[..] {
+            [size, _, to, from, [count, _]] if dimensions == 1 => {
+                let side = |pointer| [pointer, [0; 2], [1; 2], [count, 1]];
+                (size[0], side(to), side(from), [0; 2], false)
+            }
+            [size, _, a, b, c, d, e, f, g, h, origin, mode] => {
+                (size[0], [a, b, c, d], [e, f, g, h], origin, mode[0] == 1)
+            }
+            _ => return Err(Error::internal("an async copy of an unknown form")),
+        };
+        let at = |[pointer, row, element, _]: [[i64; 2]; 4], [x, y]: [i64; 2]| {
+            let index = y.wrapping_mul(row[0]).wrapping_add(x.wrapping_mul(element[0]));
+            Access::new(lane, Cell::exact(pointer[0] as u64).tainted(taint)).plus(index.wrapping_mul(size) as u64)
+        };
+        let [columns, rows] = to[3].map(|extent| extent as u64);
+        self.spend(group, columns.max(1).saturating_mul(rows).saturating_mul((size as u64).max(2)))?;
+        for (x, y) in (0..to[3][1]).flat_map(|y| (0..to[3][0]).map(move |x| (x, y))) {
+            let wanted = [x.wrapping_add(origin[0]), y.wrapping_add(origin[1])];
+            let nearest = [0, 1].map(|axis| wanted[axis].min(from[3][axis].saturating_sub(1)).max(0));
+            let bytes = if from[3][0] > 0 && from[3][1] > 0 && (to_edge || nearest == wanted) {
+                self.read_bytes(group, at(from, nearest), size as usize)?
+            } else {
+                vec![Byte::given(0, 0); size as usize]
+            };
+            self.write_bytes(group, at(to, [x, y]), &bytes)?;
+        }
+        group.fill(step.result, |_, _, _| Cell::exact(0));
+        Ok(())
+    }
+}

@@ -1,0 +1,380 @@
+//! Plain byte memory, in which each byte keeps what is known of the value that it is part of.
+
+use super::cell::{ADDRESS, Cell, Taint, UNDEFINED};
+use super::code::{Leaf, Operand, address, locate};
+use super::lanes::Group;
+use super::machine::Machine;
+use super::races::{History, Ordered, Reach};
+use super::report::Hazard;
+use crate::error::{Error, Result};
+use crate::ir::{Float, Space, Type, mask};
+use std::ops::Range;
+
+/// One byte of a [`Cell`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Byte {
+    pub value: u8,
+    pub unknown: u8,
+    pub format: Option<Float>,
+    pub state: State,
+    pub error: f32,
+    pub taint: Taint,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    /// Of a buffer that an [`Inventor`] fills: neither read nor written yet.
+    #[default]
+    Blank,
+    /// As the launch gave it.
+    Given,
+    /// Written, and the first byte of its float or integer.
+    First,
+    /// Written, and a later byte.
+    Later,
+}
+
+impl Byte {
+    pub const UNDEFINED: Self = Self { unknown: 0xff, taint: UNDEFINED, ..Self::given(0, 0) };
+
+    pub const fn given(value: u8, taint: Taint) -> Self {
+        Self { value, unknown: 0, format: None, state: State::Given, error: 0.0, taint }
+    }
+
+    pub fn is_written(&self) -> bool {
+        matches!(self.state, State::First | State::Later)
+    }
+}
+
+/// The bytes of a scalar, in order.
+#[inline]
+pub fn scatter(cell: Cell, width: u32) -> impl Iterator<Item = Byte> {
+    let unit = cell.format.map_or(64, Float::bits);
+    (0..width.div_ceil(8)).map(move |index| Byte {
+        value: (cell.bits >> (8 * index)) as u8,
+        unknown: (cell.unknown >> (8 * index)) as u8,
+        format: cell.format,
+        state: if 8 * index & (unit - 1) == 0 { State::First } else { State::Later },
+        error: cell.error,
+        taint: cell.taint,
+    })
+}
+
+/// The scalar that some bytes hold.
+#[inline]
+pub fn gather(bytes: &[Byte], width: u32) -> Cell {
+    let mut cell = Cell { format: bytes[0].format, ..Cell::default() };
+    let unit = cell.format.map_or(1, |format| format.bits() as usize / 8);
+    let (mut whole, mut inexact) = (bytes.len() & (unit - 1) == 0, 0);
+    for (index, byte) in bytes.iter().enumerate() {
+        cell.bits |= u64::from(byte.value) << (8 * index);
+        cell.unknown |= u64::from(byte.unknown) << (8 * index);
+        cell.taint |= byte.taint;
+        if byte.error > 0.0 {
+            cell.error = cell.error.max(byte.error);
+            inexact |= 0xff << (8 * index);
+        }
+        whole &= byte.format == cell.format
+            && (unit == 1 || (byte.state == State::First) == (index & (unit - 1) == 0));
+    }
+    if !whole {
+        cell = Cell { unknown: cell.unknown | inexact, format: None, error: 0.0, ..cell };
+    }
+    Cell { bits: cell.bits & mask(width), unknown: cell.unknown & mask(width), ..cell }
+}
+
+/// Makes up the contents of buffers as a kernel first reads them.
+pub trait Inventor {
+    /// The scalar that covers one byte. `ty` is what the kernel reads there, unless it only copies.
+    fn invent(&mut self, buffer: u32, offset: u64, ty: Option<Type>) -> Invention;
+    /// The taint of a function constant.
+    fn constant(&mut self, index: u32) -> Taint;
+}
+
+pub struct Invention {
+    pub bytes: Range<u64>,
+    /// The bits, or the buffer that a pointer points to the start of.
+    pub value: Result<u64, u32>,
+    pub taint: Taint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    /// At this offset of each thread's own memory.
+    Thread(Range<usize>),
+    Threadgroup,
+    Constant,
+    Buffer(u32),
+}
+
+pub struct Object {
+    pub kind: Kind,
+    /// What a message calls it.
+    pub name: String,
+    pub bytes: Vec<Byte>,
+    /// The size that it may grow to.
+    pub capacity: usize,
+    /// As long as `bytes`, if threads may race for it.
+    pub history: Option<Vec<History>>,
+}
+
+impl Object {
+    pub fn new(kind: Kind, name: String, bytes: Vec<Byte>, shared: bool) -> Self {
+        let history = shared.then(|| vec![History::default(); bytes.len()]);
+        Self { kind, name, capacity: bytes.len(), bytes, history }
+    }
+}
+
+/// One lane's access to memory.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub lane: u32,
+    pub pointer: Cell,
+    pub atomic: bool,
+}
+
+impl Access {
+    pub fn new(lane: u32, pointer: Cell) -> Self {
+        Self { lane, pointer, atomic: false }
+    }
+
+    pub fn plus(self, bytes: u64) -> Self {
+        Self { pointer: Cell { bits: self.pointer.bits.wrapping_add(bytes), ..self.pointer }, ..self }
+    }
+}
+
+/// What an access reaches.
+enum Reached {
+    Null,
+    /// Past the end of a variable, by a read. Shaders do so when they will not use the value.
+    Outside,
+    Thread(Range<usize>),
+    Shared(usize, Range<usize>),
+}
+
+impl Machine<'_> {
+    #[inline]
+    fn reach(&mut self, group: &Group, at: Access, size: usize, writes: bool) -> Result<Reached> {
+        let (id, offset) = locate(at.pointer.bits);
+        self.report.address_taint |= at.pointer.taint;
+        if writes && at.pointer.unknown != 0 {
+            self.doubt(group, at.lane, at.pointer, "writes to an address computed from")?;
+        }
+        let range = offset as usize..(offset as usize).saturating_add(size);
+        match self.objects.get_mut(id) {
+            Some(Object { kind: Kind::Null, .. }) => Ok(Reached::Null),
+            Some(Object { kind: Kind::Thread(own), .. }) if range.end <= own.len() => {
+                let start = at.lane as usize * self.thread_memory.len() + own.start + range.start;
+                Ok(Reached::Thread(start..start + size))
+            }
+            Some(object) if range.end <= object.capacity => {
+                if range.end > object.bytes.len() {
+                    self.work += (range.end - object.bytes.len()) as u64 / 4;
+                    object.bytes.resize(range.end, Byte::default());
+                    object.history.iter_mut().for_each(|h| h.resize(range.end, History::default()));
+                }
+                Ok(Reached::Shared(id, range))
+            }
+            _ => self.out_of_bounds(group, at, size, writes).map(|()| Reached::Outside),
+        }
+    }
+
+    #[cold]
+    fn out_of_bounds(&mut self, group: &Group, at: Access, size: usize, writes: bool) -> Result<()> {
+        let (id, offset) = locate(at.pointer.bits);
+        let kind = self.objects.get(id).map(|object| &object.kind);
+        let near = offset.unsigned_abs() < 1 << 16;
+        let harmless = !writes && near && !matches!(kind, None | Some(Kind::Buffer(_)));
+        let hazard = if harmless { Hazard::StrayRead } else { Hazard::OutOfBounds };
+        self.hazard(hazard, group, at.lane, at.pointer.taint, |machine| {
+            let verb = if writes { "writes" } else { "reads" };
+            let Some(object) = machine.objects.get(id) else {
+                return format!("{verb} {size} bytes at an address that is in no buffer");
+            };
+            let length = match &object.kind {
+                Kind::Thread(own) => own.len(),
+                _ => object.capacity,
+            };
+            format!("{verb} {size} bytes at offset {offset} of {}, which has {length}", object.name)
+        })
+    }
+
+    /// The bytes that a read sees; `None` for null, and none for a stray read.
+    #[inline]
+    fn read<'s>(
+        &'s mut self,
+        group: &'s Group,
+        at: Access,
+        size: usize,
+        ty: Option<Type>,
+    ) -> Result<Option<&'s [Byte]>> {
+        Ok(match self.reach(group, at, size, false)? {
+            Reached::Null => None,
+            Reached::Outside => Some(&[]),
+            Reached::Thread(range) => Some(&group.memory[range]),
+            Reached::Shared(id, range) => {
+                for offset in range.clone() {
+                    if self.objects[id].bytes[offset].state == State::Blank {
+                        self.invent(id, offset as u64, ty.filter(|_| offset == range.start));
+                    }
+                }
+                self.watch(group, at, id, range.clone(), None)?;
+                Some(&self.objects[id].bytes[range])
+            }
+        })
+    }
+
+    #[inline]
+    pub fn load_scalar(&mut self, group: &Group, at: Access, ty: Type, width: u32) -> Result<Cell> {
+        let cell = match self.read(group, at, width.div_ceil(8) as usize, Some(ty))? {
+            None => Cell::exact(0),
+            Some([]) => Cell::undefined(width),
+            Some(bytes) => gather(bytes, width),
+        };
+        let taint = cell.taint | at.pointer.taint & !(ADDRESS | UNDEFINED);
+        Ok(match at.pointer.unknown {
+            0 => Cell { taint, ..cell },
+            _ => Cell::all_or_nothing(cell.bits, width, false, taint | at.pointer.taint),
+        })
+    }
+
+    pub fn read_bytes(&mut self, group: &Group, at: Access, size: usize) -> Result<Vec<Byte>> {
+        self.spend(group, size as u64 / 8)?;
+        Ok(match self.read(group, at, size, None)? {
+            None => vec![Byte::given(0, 0); size],
+            Some(bytes) if bytes.is_empty() || at.pointer.unknown != 0 => vec![Byte::UNDEFINED; size],
+            Some(bytes) => bytes.to_vec(),
+        })
+    }
+
+    #[inline]
+    pub fn write_bytes(&mut self, group: &mut Group, at: Access, bytes: &[Byte]) -> Result<()> {
+        match self.reach(group, at, bytes.len(), true)? {
+            Reached::Thread(range) => group.memory[range].copy_from_slice(bytes),
+            Reached::Shared(id, range) if group.helpers >> at.lane & 1 == 0 => {
+                self.watch(group, at, id, range.clone(), Some(bytes))?;
+                for (old, &new) in self.objects[id].bytes[range].iter_mut().zip(bytes) {
+                    *old = if new.is_written() { new } else { Byte { state: State::First, ..new } };
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn store_scalar(&mut self, group: &mut Group, at: Access, cell: Cell, width: u32) -> Result<()> {
+        let mut bytes = [Byte::default(); 8];
+        bytes.iter_mut().zip(scatter(cell, width)).for_each(|(slot, byte)| *slot = byte);
+        self.write_bytes(group, at, &bytes[..width.div_ceil(8) as usize])
+    }
+
+    pub fn load(&mut self, group: &mut Group, pointer: Operand, result: Operand) -> Result<()> {
+        for (part, leaf) in (0..).zip(addressable(self.code.leaves(result))?) {
+            for lane in group.lanes() {
+                let at = Access::new(lane, group.get(pointer, 0, lane)).plus(leaf.offset);
+                let cell = self.load_scalar(group, at, leaf.ty, leaf.width)?;
+                group.set(result, part, lane, cell);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self, group: &mut Group, pointer: Operand, value: Operand) -> Result<()> {
+        for (part, leaf) in (0..).zip(addressable(self.code.leaves(value))?) {
+            let shared = self.code.module.types.space(pointer.ty) != Some(Space::THREAD);
+            let is_address = shared && self.code.module.types.space(leaf.ty).is_some();
+            for lane in group.lanes() {
+                let at = Access::new(lane, group.get(pointer, 0, lane)).plus(leaf.offset);
+                let cell = group.get(value, part, lane).tainted(if is_address { ADDRESS } else { 0 });
+                self.store_scalar(group, at, cell, leaf.width)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn invent(&mut self, id: usize, offset: u64, ty: Option<Type>) {
+        let (Kind::Buffer(buffer), Some(inventor)) = (&self.objects[id].kind, &mut self.inventor)
+        else {
+            return;
+        };
+        let Invention { bytes, value, taint } = inventor.invent(*buffer, offset, ty);
+        let bits = value.unwrap_or_else(|target| address(self.open_buffer(target, "", true)));
+        let taint = if value.is_err() { taint | ADDRESS } else { taint };
+        let object = &mut self.objects[id];
+        let end = object.bytes.len().max(bytes.end as usize);
+        object.bytes.resize(end, Byte::default());
+        object.history.iter_mut().for_each(|history| history.resize(end, History::default()));
+        for (at, value) in bytes.zip(bits.to_le_bytes()) {
+            if object.bytes[at as usize].state == State::Blank {
+                object.bytes[at as usize] = Byte::given(value, taint);
+            }
+        }
+    }
+
+    /// Looks for a race between this access and earlier ones.
+    #[inline]
+    fn watch(
+        &mut self,
+        group: &Group,
+        at: Access,
+        id: usize,
+        range: Range<usize>,
+        written: Option<&[Byte]>,
+    ) -> Result<()> {
+        let Object { history: Some(history), bytes, kind, .. } = &mut self.objects[id] else {
+            return Ok(());
+        };
+        let now = group.now(at, self.clock, self.barrier);
+        let changes = written.is_some_and(|written| {
+            let key = |b: &Byte| (b.value, b.unknown, b.error, b.state == State::Blank);
+            !written.iter().map(key).eq(bytes[range.clone()].iter().map(key))
+        });
+        // The bytes of a scalar mostly share their history.
+        let (mut worst, mut last) = ((Ordered::Yes, now.stamp), None);
+        for entry in &mut history[range.clone()] {
+            match last {
+                Some((before, after)) if before == *entry => *entry = after,
+                _ => {
+                    let before = *entry;
+                    let found = now.record(entry, written.is_some(), changes);
+                    worst = if found.0 > worst.0 { found } else { worst };
+                    last = Some((before, *entry));
+                }
+            }
+        }
+        let (ordered, earlier) = worst;
+        let hazard = match ordered {
+            Ordered::Yes => return Ok(()),
+            _ if at.atomic && earlier.atomic => {
+                self.report.contended = true;
+                return Ok(());
+            }
+            Ordered::InStep if *kind == Kind::Threadgroup => return Ok(()),
+            Ordered::InStep => Hazard::Unfenced,
+            // Atomics may have passed the byte from one thread to the other.
+            Ordered::No if self.report.depends_on_order() => Hazard::Unfenced,
+            Ordered::No => Hazard::Race,
+        };
+        self.hazard(hazard, group, at.lane, at.pointer.taint, |machine| {
+            let verb = if written.is_some() { "writes" } else { "reads" };
+            let other = match earlier.reach {
+                Reach::Thread => machine.name_thread(earlier.threadgroup, earlier.thread.into()),
+                _ => "other threads".into(),
+            };
+            let (offset, name) = (range.start, &machine.objects[id].name);
+            format!("{verb} offset {offset} of {name} with no barrier between it and {other}")
+        })
+    }
+}
+
+/// The leaves, if each starts at a byte of its own.
+fn addressable(leaves: &[Leaf]) -> Result<&[Leaf]> {
+    let packed = |pair: &[Leaf]| pair[0].offset + u64::from(pair[0].width.div_ceil(8)) > pair[1].offset;
+    if leaves.windows(2).any(packed) {
+        return Err(Error::unsupported("a vector in memory whose elements are not whole bytes"));
+    }
+    Ok(leaves)
+}

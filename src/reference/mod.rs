@@ -1,0 +1,49 @@
+//! The reference engine: an interpreter of the IR as read, on plain byte memory.
+//!
+//! It shares no pass, folding or lowering with the compiler. Beside each value it keeps what is
+//! known of that value on any conforming device: which bits are certain, and how far a float may
+//! be off. What Metal leaves undefined is reported as a [`Hazard`].
+
+mod calls;
+mod cell;
+mod code;
+mod dispatch;
+mod floats;
+mod groups;
+mod integers;
+mod lanes;
+mod machine;
+mod maths;
+mod matrices;
+mod memory;
+mod order;
+mod races;
+mod report;
+mod shape;
+mod step;
+
+pub use cell::{ADDRESS, Cell, INPUT_BITS, POSITION, Taint};
+pub use code::Code;
+pub use lanes::Group;
+pub use machine::{Machine, Settings};
+pub use memory::{Byte, Invention, Inventor, State};
+pub use report::{Hazard, Report};
+
+use crate::air::{EntryPoint, Stage};
+use crate::error::{Error, Result};
+use crate::interface::Options;
+use crate::ir::Module;
+use crate::launch::Launch;
+
+/// Runs a kernel and leaves its results in the launch, which a failure leaves as it was.
+pub fn run(module: &Module, entry: &EntryPoint, options: &Options, launch: &mut Launch) -> Result<Report> {
+    if entry.stage != Stage::Kernel {
+        let stage = entry.stage.name();
+        return Err(Error::usage(format!("`{}` is a {stage} function, not a kernel", entry.name)));
+    }
+    let code = Code::new(module, entry, options.tuning.simd_width())?;
+    let mut machine = Machine::new(&code, options, Settings::default())?;
+    machine.dispatch(launch)?;
+    machine.save(launch);
+    Ok(machine.report)
+}

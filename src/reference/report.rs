@@ -1,0 +1,87 @@
+//! What a run found out, besides its results.
+
+use super::cell::Taint;
+use crate::error::Error;
+use crate::ir::{Block, FunctionId};
+use cranelift_entity::SecondaryMap;
+
+/// Something that a launch does whose outcome Metal does not define.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hazard {
+    OutOfBounds,
+    Race,
+    DivergentBarrier,
+    Unreachable,
+    StepLimit,
+    /// A branch or an address depends on an undefined value.
+    Undefined,
+    /// A branch or an address depends on how a float was rounded.
+    Inexact,
+    /// Only atomics, or lanes running in step, order two accesses to device memory.
+    Unfenced,
+    /// A read past the end of a variable. It gives an undefined value.
+    StrayRead,
+    /// Threads wait at a barrier that others, which then return, never reach.
+    SkippedBarrier,
+}
+
+impl Hazard {
+    /// Whether a run that meets it has no result worth giving.
+    pub fn is_fatal(self) -> bool {
+        self <= Self::StepLimit
+    }
+
+    /// Whether a conforming device may then write other bytes than this engine does.
+    pub fn spoils_comparison(self) -> bool {
+        self <= Self::Unfenced
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OutOfBounds => "out of bounds",
+            Self::Race => "data race",
+            Self::DivergentBarrier => "divergent barrier",
+            Self::Unreachable => "unreachable code",
+            Self::StepLimit => "step limit",
+            Self::Undefined => "undefined value",
+            Self::Inexact => "inexact value",
+            Self::Unfenced => "unfenced access",
+            Self::StrayRead => "read past a variable",
+            Self::SkippedBarrier => "skipped barrier",
+        }
+    }
+}
+
+/// What happened at the end of one block.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Visit {
+    pub reached: bool,
+    /// The inputs that its branch depended on.
+    pub taint: Taint,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The first hazard of each kind, with the inputs that led to it.
+    pub hazards: Vec<(Hazard, Taint, Error)>,
+    pub visits: SecondaryMap<FunctionId, SecondaryMap<Block, Visit>>,
+    /// The inputs that addresses depended on.
+    pub address_taint: Taint,
+    /// Whether threads met at an atomic.
+    pub contended: bool,
+    /// Whether an atomic gave a value that was used, or did something that does not commute.
+    pub ordered_atomics: bool,
+}
+
+impl Report {
+    /// What a person should know about a run that gave a result.
+    pub fn warnings(&self) -> impl Iterator<Item = &Error> {
+        let notable = self.hazards.iter().filter(|(hazard, ..)| *hazard != Hazard::Inexact);
+        notable.map(|(.., error)| error)
+    }
+
+    /// Whether the order in which threads ran may show in the result.
+    pub fn depends_on_order(&self) -> bool {
+        self.contended && self.ordered_atomics
+    }
+}

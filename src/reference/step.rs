@@ -1,0 +1,204 @@
+//! The instructions of LLVM, each run for the active lanes of a SIMD-group.
+
+use super::cell::{ADDRESS, Cell, regroup};
+use super::code::{Operand, Step, address};
+use super::floats::{self, Number, Real};
+use super::lanes::Group;
+use super::machine::Machine;
+use super::memory::Kind;
+use super::{integers, maths};
+use crate::error::{Error, Result};
+use crate::ir::{CastOp, Op, Sign, Type, TypeData, mask, sign_extend};
+
+impl Machine<'_> {
+    pub fn step(&mut self, group: &mut Group, step: &Step) -> Result<()> {
+        let &Step { op, flags, result, ref args, .. } = step;
+        let arg = |index: usize| args.get(index).copied().unwrap_or(result);
+        let (a, b, c) = (arg(0), arg(1), arg(2));
+        match (op, a.format) {
+            (Op::Binary(op), Some(format)) => group.fill(result, |g, part, lane| {
+                floats::binary(op, flags | self.liberties, format, g.get(a, part, lane), g.get(b, part, lane))
+            }),
+            (Op::Binary(op), None) => group.fill(result, |g, part, lane| {
+                integers::binary(op, a.width, g.get(a, part, lane), g.get(b, part, lane))
+            }),
+            (Op::Negate, Some(format)) => {
+                group.fill(result, |g, part, lane| floats::negate(format, g.get(a, part, lane)));
+            }
+            (Op::FloatCompare(predicate), Some(format)) => group.fill(result, |g, part, lane| {
+                floats::compare(predicate, flags, format, g.get(a, part, lane), g.get(b, part, lane))
+            }),
+            (Op::IntCompare(predicate), _) => group.fill(result, |g, part, lane| {
+                integers::compare(predicate, a.width, g.get(a, part, lane), g.get(b, part, lane))
+            }),
+            (Op::Cast(op), _) => self.cast(group, op, a, result),
+            (Op::Select, _) => group.fill(result, |g, part, lane| {
+                let (yes, no) = (g.get(b, part, lane), g.get(c, part, lane));
+                let width = self.code.leaves(result)[part as usize].width;
+                integers::select(g.spread(a, part, lane), yes, no, width, result.format)
+            }),
+            (Op::Freeze, _) => group.fill(result, |g, part, lane| g.get(a, part, lane)),
+            (Op::ExtractElement, _) => group.fill(result, |g, _, lane| {
+                let index = g.get(b, 0, lane).plain(b.width);
+                chosen_by(index, element(g, a, index.bits, lane), a.width)
+            }),
+            (Op::InsertElement, _) => group.fill(result, |g, part, lane| {
+                let index = g.get(c, 0, lane).plain(c.width);
+                let here = index.bits == u64::from(part);
+                chosen_by(index, if here { g.get(b, 0, lane) } else { g.get(a, part, lane) }, a.width)
+            }),
+            (Op::Shuffle, _) => {
+                let length = u64::from(self.code.module.types.lanes(a.ty));
+                group.fill(result, |g, part, lane| match g.get(c, part, 0) {
+                    Cell { unknown: 1.., .. } => Cell::undefined(a.width),
+                    Cell { bits, .. } if bits < length => element(g, a, bits, lane),
+                    Cell { bits, .. } => element(g, b, bits - length, lane),
+                });
+            }
+            (Op::ExtractValue(index), _) => {
+                let first = self.code.first_part(a.ty, index);
+                group.fill(result, |g, part, lane| g.get(a, first + part, lane));
+            }
+            (Op::InsertValue(index), _) => {
+                let first = self.code.first_part(a.ty, index);
+                group.fill(result, |g, part, lane| match part.checked_sub(first) {
+                    Some(inner) if inner < b.parts => g.get(b, inner, lane),
+                    _ => g.get(a, part, lane),
+                });
+            }
+            (Op::Construct, _) => {
+                let scalars = args.iter().flat_map(|&arg| (0..arg.parts).map(move |at| (arg, at)));
+                for (part, (arg, inner)) in (0..result.parts).zip(scalars) {
+                    for lane in group.lanes() {
+                        group.set(result, part, lane, group.get(arg, inner, lane));
+                    }
+                }
+            }
+            (Op::Object(object), _) => self.allocate(group, object.as_u32() as usize, result),
+            (Op::Gep(ty), _) => self.element_pointer(group, ty, args, result),
+            (Op::Offset(stride), _) => group.fill(result, |g, part, lane| {
+                offset(g.get(a, part, lane), g.spread(b, part, lane), b.width, stride.into())
+            }),
+            (Op::Load { .. }, _) => self.load(group, a, result)?,
+            (Op::Store { .. }, _) => self.store(group, a, b)?,
+            (Op::Atomic(op), _) => self.atomic(group, step, op, false)?,
+            (Op::Fence, _) => {}
+            (Op::Intrinsic(intrinsic), _) => self.intrinsic(group, step, intrinsic)?,
+            (Op::Alloca { .. }, _) => {
+                return Err(Error::unsupported("an `alloca` whose size is not a constant"));
+            }
+            (Op::CallIndirect, _) => {
+                return Err(Error::unsupported("function tables: a call through a pointer"));
+            }
+            _ => return Err(Error::internal(format!("the reference engine cannot run {op:?}"))),
+        }
+        Ok(())
+    }
+
+    /// An `alloca`: its object starts out undefined each time.
+    fn allocate(&mut self, group: &mut Group, object: usize, result: Operand) {
+        if let Kind::Thread(own) = &self.objects[object].kind {
+            for lane in group.lanes() {
+                let start = lane as usize * self.thread_memory.len() + own.start;
+                group.memory[start..][..own.len()].copy_from_slice(&self.thread_memory[own.clone()]);
+                self.work += own.len() as u64 / 16;
+            }
+        }
+        group.fill(result, |_, _, _| Cell::exact(address(object)));
+    }
+
+    fn element_pointer(&self, group: &mut Group, mut ty: Type, args: &[Operand], result: Operand) {
+        let types = &self.code.module.types;
+        let (mut base, mut fields) = (args[0], 0_u64);
+        for (depth, &index) in args[1..].iter().enumerate() {
+            match types[ty] {
+                _ if depth == 0 => {}
+                TypeData::Array(element, _) | TypeData::Vector(element, _) => ty = element,
+                _ => {
+                    let (field, at) = types.part(ty, group.get(index, 0, 0).bits).unwrap_or((ty, 0));
+                    (ty, fields) = (field, fields.wrapping_add(at));
+                    continue;
+                }
+            }
+            let stride = types.size(ty);
+            group.fill(result, |g, part, lane| {
+                offset(g.spread(base, part, lane), g.spread(index, part, lane), index.width, stride)
+            });
+            base = result;
+        }
+        if fields != 0 || args.len() == 1 {
+            group.fill(result, |g, part, lane| offset(g.spread(base, part, lane), Cell::exact(1), 64, fields));
+        }
+    }
+
+    fn cast(&self, group: &mut Group, op: CastOp, a: Operand, result: Operand) {
+        use {CastOp::*, Sign::*};
+        match op {
+            Trunc | ZExt | SExt | PtrToInt | IntToPtr | AddrSpace => {
+                let taint = if op == PtrToInt { ADDRESS } else { 0 };
+                group.fill(result, |g, part, lane| {
+                    integers::resize(g.get(a, part, lane), a.width, result.width, op == SExt).tainted(taint)
+                });
+            }
+            Bitcast if a.width == result.width && a.parts == result.parts => {
+                group.fill(result, |g, part, lane| g.get(a, part, lane));
+            }
+            Bitcast => group.fill(result, |g, part, lane| {
+                regroup(a.width, result.width, part, |index| element(g, a, index.into(), lane))
+            }),
+            UiToFp | FpToUi => self.convert(group, (result, Unsigned), (a, Unsigned), false),
+            SiToFp | FpToSi | FpTrunc | FpExt => self.convert(group, (result, Signed), (a, Signed), false),
+        }
+    }
+
+    /// Converts between numbers. Unless it `saturates`, a float out of range gives poison.
+    pub fn convert(&self, group: &mut Group, to: (Operand, Sign), from: (Operand, Sign), saturates: bool) {
+        let types = &self.code.module.types;
+        let convert = |bits| maths::convert(types, (to.0.ty, to.1), (from.0.ty, from.1), bits);
+        let [target, source] = [to, from].map(|(Operand { format, width, .. }, sign)| Number {
+            format,
+            width,
+            signed: sign == Sign::Signed,
+        });
+        let least = if target.signed { -((1_u64 << (target.width.max(1) - 1)) as f64) } else { 0.0 };
+        let range = least..least + mask(target.width) as f64 + 1.0;
+        group.fill(to.0, |g, part, lane| {
+            let cell = g.get(from.0, part, lane);
+            match (target.format, source.format) {
+                (None, None) => {
+                    let cell = cell.plain(source.width);
+                    let unknown = convert(cell.unknown);
+                    Cell { bits: convert(cell.bits), unknown, ..cell }
+                }
+                (None, Some(format)) if !saturates && !range.contains(&Real::of(cell, format).value.trunc()) => {
+                    Cell::undefined(target.width).tainted(cell.taint)
+                }
+                _ => floats::convert(target, source, cell, convert),
+            }
+        });
+    }
+}
+
+/// One element of a vector, or undefined if it has no such element.
+fn element(group: &Group, vector: Operand, index: u64, lane: u32) -> Cell {
+    match u32::try_from(index) {
+        Ok(part) if part < vector.parts => group.get(vector, part, lane),
+        _ => Cell::undefined(vector.width),
+    }
+}
+
+/// A scalar that a plain index picked.
+pub fn chosen_by(index: Cell, cell: Cell, width: u32) -> Cell {
+    match index.unknown {
+        0 => cell.tainted(index.taint),
+        _ => Cell::all_or_nothing(cell.bits, width, false, cell.taint | index.taint),
+    }
+}
+
+/// A pointer plus a signed index times a stride.
+#[inline]
+pub fn offset(pointer: Cell, index: Cell, width: u32, stride: u64) -> Cell {
+    let index = index.plain(width);
+    let bits = pointer.bits.wrapping_add((sign_extend(index.bits, width) as u64).wrapping_mul(stride));
+    Cell::all_or_nothing(bits, 64, pointer.unknown | index.unknown == 0, pointer.taint | index.taint)
+}
