@@ -1,0 +1,53 @@
+//! What changed since an earlier census.
+
+use super::Record;
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Serialize)]
+pub struct Change<'r> {
+    pub before: &'r Record,
+    pub after: &'r Record,
+}
+
+#[derive(Default, Serialize)]
+pub struct Comparison<'r> {
+    pub regressed: Vec<Change<'r>>,
+    pub fixed: Vec<Change<'r>>,
+    /// How many functions only this census has, and how many only the baseline has.
+    pub added: usize,
+    pub absent: usize,
+}
+
+impl<'r> Comparison<'r> {
+    /// Fails if the two share no function, since a comparison of nothing would always succeed.
+    pub fn new(baseline: &'r [Record], records: &'r [Record]) -> Result<Self> {
+        let mut comparison = Self::default();
+        let now: BTreeMap<_, _> = records.iter().map(|record| (record.key(), record)).collect();
+        let mut added = now.clone();
+        for before in baseline {
+            // A file that can no longer be listed answers for all that it held.
+            let Some(&after) = now.get(&before.key()).or(now.get(&(before.file(), "", None))) else {
+                comparison.absent += 1;
+                continue;
+            };
+            added.remove(&after.key());
+            if after.verdict.status.severity() > before.verdict.status.severity() {
+                comparison.regressed.push(Change { before, after });
+            } else if after.passed() && !before.passed() {
+                comparison.fixed.push(Change { before, after });
+            }
+        }
+        comparison.added = added.len();
+        let files_meet = || {
+            let files: BTreeSet<_> = records.iter().map(Record::file).collect();
+            baseline.iter().any(|record| files.contains(&record.file()))
+        };
+        ensure!(
+            records.is_empty() || files_meet(),
+            "the baseline has none of these files; they are matched by folder name and file name"
+        );
+        Ok(comparison)
+    }
+}

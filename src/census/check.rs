@@ -1,0 +1,69 @@
+//! The checks, as a worker runs them on one function.
+
+use super::{Outcome, Verdict};
+use crate::vulkan::Device;
+use crate::{Entry, Error, Library, Options, Result, Validator};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// Each check includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    /// The function translates
+    Translate,
+    /// spirv-val accepts the result
+    Validate,
+    /// The local driver makes a pipeline of it
+    Driver,
+    /// The local driver computes what the reference engine does
+    Execute,
+}
+
+impl Check {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn needs_device(self) -> bool {
+        self >= Self::Driver
+    }
+}
+
+pub struct Checker {
+    check: Check,
+    options: Options,
+    /// Present if the check needs one.
+    device: Option<Device>,
+    /// Where a mismatch leaves its reproduction.
+    repro_dir: Option<PathBuf>,
+}
+
+impl Checker {
+    pub fn new(
+        check: Check,
+        mut options: Options,
+        device: Option<Device>,
+        repro_dir: Option<PathBuf>,
+    ) -> Self {
+        if check == Check::Translate {
+            options.validator = Validator::Off;
+        }
+        Self { check, options, device, repro_dir }
+    }
+
+    fn device(&self) -> Result<&Device> {
+        self.device.as_ref().ok_or_else(|| Error::internal("this check was given no device"))
+    }
+
+    pub fn run(&self, library: &Library<'_>, entry: &Entry) -> Result<Verdict> {
+        let translate = || library.translate_entry(entry, &self.options);
+        match self.check {
+            Check::Translate | Check::Validate => drop(translate()?),
+            Check::Driver => self.device()?.create_pipeline(&translate()?)?,
+            Check::Execute => return Err(Error::unsupported("the executing census")),
+        }
+        Ok(Verdict::new(Outcome::Pass, ""))
+    }
+}

@@ -1,0 +1,24 @@
+//! The census: one check on every function of many files, and reports on the results.
+//!
+//! Files are opened and checked only in worker processes, so that a crash or a hang, ours or a
+//! driver's, costs one function its result and never the run.
+
+mod baseline;
+mod check;
+mod html;
+mod pool;
+mod record;
+mod report;
+mod summary;
+mod survey;
+mod worker;
+
+pub use baseline::Comparison;
+pub use check::{Check, Checker};
+pub use html::html;
+pub use pool::Pool;
+pub use record::{Outcome, Record, Verdict, merge, parse};
+pub use report::report;
+pub use summary::Summary;
+pub use survey::{Selection, Shard, Survey};
+pub use worker::serve;

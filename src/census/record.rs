@@ -1,0 +1,147 @@
+//! One function's result, and its line of JSON.
+
+use super::Check;
+use crate::{Error, ErrorKind, Stage};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The version of the format. Fields may be added within one version.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Pass,
+    Unsupported,
+    Malformed,
+    Invalid,
+    Mismatch,
+    Inconclusive,
+    Crash,
+    Timeout,
+}
+
+impl Outcome {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// A change to a greater one is a regression.
+    pub fn severity(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Inconclusive => 1,
+            Self::Unsupported | Self::Malformed => 2,
+            Self::Invalid | Self::Mismatch | Self::Crash | Self::Timeout => 3,
+        }
+    }
+}
+
+/// What a check found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verdict {
+    pub status: Outcome,
+    /// Empty for a pass.
+    #[serde(default)]
+    pub reason: String,
+    /// The share of the kernel's live blocks that executing it reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<f64>,
+}
+
+impl Verdict {
+    pub fn new(status: Outcome, reason: impl Into<String>) -> Self {
+        Self { status, reason: reason.into(), coverage: None }
+    }
+}
+
+impl From<Error> for Verdict {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Malformed => return Self::new(Outcome::Malformed, error.to_string()),
+            ErrorKind::Unsupported | ErrorKind::Limit | ErrorKind::Usage => Outcome::Unsupported,
+            ErrorKind::Invalid => Outcome::Invalid,
+            ErrorKind::Internal => Outcome::Crash,
+        };
+        Self::new(status, error.message())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub version: u32,
+    /// The name of the library's folder.
+    #[serde(default)]
+    pub source: String,
+    /// The file, as the command line reached it.
+    pub library: String,
+    /// Empty, as the stage is null, for a file whose functions could not be listed.
+    pub entry: String,
+    pub stage: Option<Stage>,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub check: Option<Check>,
+    /// The size of the function's module.
+    #[serde(default)]
+    pub bytes: u64,
+    #[serde(default)]
+    pub milliseconds: f64,
+    /// The command that repeats a failure.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub command: String,
+}
+
+/// A source and a file's name: what stays the same when a corpus moves.
+pub type FileKey<'r> = (&'r str, &'r str);
+
+impl Record {
+    pub fn passed(&self) -> bool {
+        self.verdict.status == Outcome::Pass
+    }
+
+    pub fn file(&self) -> FileKey<'_> {
+        (&self.source, self.library.rsplit(['/', '\\']).next().unwrap_or_default())
+    }
+
+    pub fn key(&self) -> (FileKey<'_>, &str, Option<Stage>) {
+        (self.file(), &self.entry, self.stage)
+    }
+
+    /// The function, for people.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.library, self.entry).trim_end().to_owned()
+    }
+
+    pub fn line(&self) -> String {
+        serde_json::to_string(self).expect("a record has only strings and numbers") + "\n"
+    }
+}
+
+/// Reads the lines that `--json` wrote. `file` names them in errors.
+pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Record>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let record = |line: &str| {
+        let Versioned { version } = serde_json::from_str(line)?;
+        ensure!(version == VERSION, "it has version {version}, and this program reads {VERSION}");
+        let mut record: Record = serde_json::from_str(line)?;
+        if record.source.is_empty() {
+            record.source = record.library.rsplit(['/', '\\']).nth(1).unwrap_or(".").to_owned();
+        }
+        Ok(record)
+    };
+    let text = crate::read::text::decode(bytes);
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let context = |number| format!("{file}:{number}: cannot read this as a line of `census --json`");
+    lines.map(|(number, line)| record(line).with_context(|| context(number))).collect()
+}
+
+/// Sorts records by source, file and name. Of two for one function, the later stays.
+pub fn merge(records: &[Record]) -> Vec<Record> {
+    let by_key: BTreeMap<_, _> = records.iter().map(|record| (record.key(), record)).collect();
+    by_key.into_values().cloned().collect()
+}

@@ -1,0 +1,228 @@
+//! `census`: pass rates over files and folders.
+
+use super::environment::Environment;
+use super::files::{self, Input, is_standard};
+use super::reproduction::quote;
+use super::settings::Settings;
+use super::status::{Status, note};
+use crate::Stage;
+use crate::census::{
+    self, Check, Checker, Comparison, Outcome, Pool, Record, Selection, Shard, Summary, Survey,
+};
+use crate::vulkan::Device;
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io, thread};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, and folders to search. Each folder of files is one source
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// What a function must do to pass
+    #[arg(long, default_value = "validate")]
+    check: Check,
+    /// Check only this stage: kernel, vertex, fragment and so on
+    #[arg(long = "stage", value_name = "STAGE", value_delimiter = ',', value_parser = stage)]
+    stages: Vec<Stage>,
+    /// Check only the functions of this name
+    #[arg(long = "entry", value_name = "NAME")]
+    entries: Vec<String>,
+    /// Check N evenly spaced functions of each source
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// Check the Ith of N equal shares, counted from 0 or from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Check nothing: report on the paths, which are files that --json wrote
+    #[arg(long, conflicts_with_all = ["check", "stages", "entries", "sample", "shard"])]
+    merge: bool,
+    /// Write one line of JSON a function
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Compare with an earlier --json, and exit with 1 if a function regressed
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// How many functions to check at once [default: one a core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The time that one function may take
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    timeout: Duration,
+    /// Serve the census that started this process
+    #[arg(long, hide = true)]
+    worker: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn stage(text: &str) -> Result<Stage> {
+    Ok(serde_json::from_value(if text == "compute" { "kernel" } else { text }.into())?)
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let seconds = Duration::try_from_secs_f64(text.parse()?)?;
+    ensure!(!seconds.is_zero(), "expected more than 0");
+    Ok(seconds)
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    if args.worker {
+        return census::serve(args.checker(env), Input::open, io::stdout()).map(|()| Status::Success);
+    }
+    ensure!(args.json.is_none() || args.json != args.html, "--json and --html need a file each");
+    let baseline = args.baseline.as_deref().map(load).transpose()?;
+    let records = if args.merge { args.merged()? } else { args.take()? };
+    let summary = Summary::new(&records);
+    let comparison = baseline.as_deref().map(|it| Comparison::new(it, &records)).transpose()?;
+    if let Some(path) = &args.html {
+        files::write(path, census::html(&records, &summary, comparison.as_ref()).as_bytes())?;
+    }
+    let differs = match &comparison {
+        Some(comparison) => !comparison.regressed.is_empty(),
+        None => summary.all.counts.contains_key(&Outcome::Mismatch),
+    };
+    let report = census::report(&summary, comparison.as_ref());
+    if args.outputs().any(is_standard) {
+        note(report.trim_end());
+    } else if !differs {
+        files::print(&report)?;
+    } else {
+        // The difference decides the status, whether or not anyone reads this.
+        let _ = files::print(&report);
+    }
+    Ok(if differs { Status::Difference } else { Status::Success })
+}
+
+fn load(path: &Path) -> Result<Vec<Record>> {
+    let input = Input::open(path)?;
+    census::parse(&input.name(), &input)
+}
+
+fn save(path: &Path, records: &[Record]) -> Result<()> {
+    files::write(path, records.iter().map(Record::line).collect::<String>().as_bytes())
+}
+
+impl Args {
+    fn outputs(&self) -> impl Iterator<Item = &Path> {
+        self.json.iter().chain(&self.html).map(PathBuf::as_path)
+    }
+
+    fn checker(&self, env: &Environment) -> Result<Checker> {
+        let device = self.check.needs_device().then(Device::open).transpose()?;
+        let options = match &device {
+            Some(device) => self.settings.options_for(env, Some(device)),
+            None => self.settings.options(env)?,
+        };
+        Ok(Checker::new(self.check, options, device, env.repro_dir.clone()))
+    }
+
+    fn merged(&self) -> Result<Vec<Record>> {
+        let parts: Vec<_> = self.paths.iter().map(|path| load(path)).collect::<Result<_>>()?;
+        let records = census::merge(&parts.concat());
+        let mut checks: Vec<_> = records.iter().filter_map(|record| record.check).collect();
+        checks.dedup();
+        if let [one, other, ..] = checks[..] {
+            anyhow::bail!("cannot merge the checks `{}` and `{}`", one.name(), other.name());
+        }
+        self.json.iter().try_for_each(|path| save(path, &records))?;
+        Ok(records)
+    }
+
+    fn pool(&self) -> Result<Pool> {
+        let mut arguments: Vec<_> = env::args_os().skip(1).collect();
+        arguments.insert(1, "--worker".into());
+        Ok(Pool {
+            program: env::current_exe().context("cannot find this program, to start workers")?,
+            arguments,
+            jobs: self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            timeout: self.timeout,
+        })
+    }
+
+    /// Runs the checks. Lines of JSON are written as they come, and put in order at the end.
+    fn take(&self) -> Result<Vec<Record>> {
+        let selection = Selection {
+            stages: self.stages.clone(),
+            entries: self.entries.clone(),
+            sample: self.sample.map(NonZeroUsize::get),
+            shard: self.shard,
+        };
+        let pool = self.pool()?;
+        let survey = Survey::new(&self.paths, &selection, self.check, &pool)?;
+        self.prepare_outputs(&survey)?;
+        let bar = ProgressBar::new(survey.len() as u64);
+        bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {msg} failed, {eta} left")?);
+        let (settings, mut records, mut failed) = (settings_as_given(), Vec::new(), 0);
+        survey.run(&pool, |mut record| {
+            if !record.passed() {
+                record.command = self.command(&record, &settings);
+                failed += 1;
+            }
+            self.json.iter().try_for_each(|path| files::append(path, record.line().as_bytes()))?;
+            records.push(record);
+            bar.set_message(failed.to_string());
+            bar.inc(1);
+            Ok(())
+        })?;
+        bar.finish_and_clear();
+        records.sort_by(|a, b| a.key().cmp(&b.key()));
+        if let Some(path) = self.json.as_ref().filter(|path| files::is_replaceable(path)) {
+            save(path, &records)?;
+        }
+        Ok(records)
+    }
+
+    /// Finds out before the long part whether the results can be written, and empties the JSON.
+    fn prepare_outputs(&self, survey: &Survey) -> Result<()> {
+        for output in self.outputs().filter(|output| !is_standard(output)) {
+            let real = fs::canonicalize(output).ok();
+            let is_input = |file: &PathBuf| real.is_some() && fs::canonicalize(file).ok() == real;
+            ensure!(!survey.files.iter().any(is_input), "the output {} is an input", output.display());
+            let folder = Path::new(".").join(output).with_file_name("");
+            ensure!(folder.is_dir(), "cannot write {}: there is no such folder", output.display());
+        }
+        self.json.iter().filter(|path| files::is_replaceable(path)).try_for_each(|path| save(path, &[]))
+    }
+
+    /// The command that repeats one function's check.
+    fn command(&self, record: &Record, settings: &[String]) -> String {
+        let mut words = vec!["metal2vulkan".to_owned()];
+        if self.check.needs_device() {
+            words.extend(["census".into(), "--check".into(), self.check.name()]);
+        }
+        let bare = record.library.starts_with('-') || !record.library.contains(['.', '/']);
+        words.push(format!("{}{}", if bare { "./" } else { "" }, record.library));
+        match record.entry.chars().next() {
+            Some('-') => words.push(format!("--entry={}", record.entry)),
+            Some(_) => words.extend(["--entry".into(), record.entry.clone()]),
+            None => {}
+        }
+        if !self.check.needs_device() {
+            words.extend(["-o".into(), "shader.spv".into()]);
+        }
+        words.iter().chain(settings).map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The words of this process's command line that belong to [`Settings`].
+fn settings_as_given() -> Vec<String> {
+    let grammar = <Settings as clap::Args>::augment_args(clap::Command::new(""));
+    let mut words = env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
+        if let Some(option) = grammar.get_arguments().find(|it| name.is_some() && it.get_long() == name) {
+            let has_value = option.get_action().takes_values() && !word.contains('=');
+            kept.push(word);
+            kept.extend(has_value.then(|| words.next()).flatten());
+        }
+    }
+    kept
+}
