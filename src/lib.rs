@@ -45,6 +45,7 @@ const EARLY_PASSES: &[Pass] = &[
 /// The passes from there to a body that the emitter can spell.
 const LATE_PASSES: &[Pass] = &[
     ("pointers", passes::pointers::run),
+    ("threads", passes::simd::lower),
     ("maths", passes::maths::lower),
     ("narrow", |p| passes::narrow::run(&mut p.module, &mut p.body)),
     ("numbers", passes::numbers::legalise),

@@ -10,6 +10,7 @@ mod objects;
 pub mod pointers;
 mod prepare;
 pub mod refuse;
+pub mod simd;
 pub mod simplify;
 pub mod split_values;
 pub mod ssa;
