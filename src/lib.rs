@@ -5,6 +5,14 @@
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "cli")]
+mod census;
+
+#[cfg(feature = "engines")]
+mod reference;
+#[cfg(feature = "engines")]
+mod vulkan;
+
 #[cfg(feature = "engines")]
 mod launch;
 
@@ -31,6 +39,13 @@ pub use interface::{Bindings, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
 pub use library::{Library, translate};
 pub use read::container::Entry;
+
+/// Running translated shaders on the local Vulkan driver.
+#[cfg(feature = "engines")]
+pub mod engine {
+    pub use crate::launch::{Launch, Pointer};
+    pub use crate::vulkan::Device;
+}
 
 use passes::{Pass, Program};
 

@@ -28,7 +28,8 @@ impl<'r> Comparison<'r> {
         let mut added = now.clone();
         for before in baseline {
             // A file that can no longer be listed answers for all that it held.
-            let Some(&after) = now.get(&before.key()).or(now.get(&(before.file(), "", None))) else {
+            let Some(&after) = now.get(&before.key()).or(now.get(&(before.file(), "", None)))
+            else {
                 comparison.absent += 1;
                 continue;
             };

@@ -7,7 +7,15 @@ pub fn html(records: &[Record], summary: &Summary<'_>, changes: Option<&Comparis
     let row = |record: &Record| {
         let Record { source, entry, stage, verdict, milliseconds, .. } = record;
         let file = record.file().1;
-        serde_json::json!([source, file, entry, stage, verdict.status, milliseconds, verdict.reason])
+        serde_json::json!([
+            source,
+            file,
+            entry,
+            stage,
+            verdict.status,
+            milliseconds,
+            verdict.reason
+        ])
     };
     let data = serde_json::json!({
         "check": records.first().and_then(|record| record.check),

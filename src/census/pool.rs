@@ -38,7 +38,8 @@ impl Pool {
                     while let index = next.fetch_add(1, Ordering::Relaxed)
                         && let Some(request) = requests.get(index)
                         && sender.send((index, self.ask_one(&mut worker, request))).is_ok()
-                    {}
+                    {
+                    }
                 });
             }
             replies.into_iter().try_for_each(|(index, reply)| match reply? {
@@ -60,7 +61,8 @@ impl Pool {
         let mut last_words = String::new();
         let verdict = loop {
             match worker.lines.recv_timeout(self.timeout.saturating_sub(start.elapsed())) {
-                Ok(line) => match line.split_once(MARK).map(|(_, json)| serde_json::from_str(json)) {
+                Ok(line) => match line.split_once(MARK).map(|(_, json)| serde_json::from_str(json))
+                {
                     Some(Ok(reply)) => {
                         *slot = Some(worker);
                         return Ok(reply);
@@ -70,7 +72,10 @@ impl Pool {
                 },
                 Err(RecvTimeoutError::Disconnected) => {
                     let status = worker.child.wait()?;
-                    break Verdict::new(Outcome::Crash, format!("the process ended with {status}{last_words}"));
+                    break Verdict::new(
+                        Outcome::Crash,
+                        format!("the process ended with {status}{last_words}"),
+                    );
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }

@@ -136,7 +136,8 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Record>> {
     };
     let text = crate::read::text::decode(bytes);
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let context = |number| format!("{file}:{number}: cannot read this as a line of `census --json`");
+    let context =
+        |number| format!("{file}:{number}: cannot read this as a line of `census --json`");
     lines.map(|(number, line)| record(line).with_context(|| context(number))).collect()
 }
 

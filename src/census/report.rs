@@ -59,7 +59,8 @@ fn table(title: &str, rows: &BTreeMap<&str, Tally>) -> Vec<String> {
     let width = rows.keys().map(|name| name.chars().count()).fold(title.len(), usize::max).min(60);
     let row = |(name, tally): (&&str, &Tally)| {
         let failures = tally.counts.iter().filter(|&(&status, _)| status != Outcome::Pass);
-        let failures: Vec<_> = failures.map(|(status, n)| format!("{n} {}", status.name())).collect();
+        let failures: Vec<_> =
+            failures.map(|(status, n)| format!("{n} {}", status.name())).collect();
         let (passed, total, rate) = (tally.passed(), tally.total, percent(tally.rate()));
         format!("{name:width$} {passed:7} {total:7} {rate:>7}  {}", failures.join(", "))
     };

@@ -68,7 +68,8 @@ impl<'r> Summary<'r> {
             }
         }
         let rates = summary.sources.values().map(Tally::rate);
-        summary.mean = rates.fold(0.0, |sum, rate| sum + rate) / summary.sources.len().max(1) as f64;
+        summary.mean =
+            rates.fold(0.0, |sum, rate| sum + rate) / summary.sources.len().max(1) as f64;
 
         let passes = records.iter().filter(|record| record.passed());
         let mut shares: Vec<f64> = passes.filter_map(|record| record.verdict.coverage).collect();
@@ -105,7 +106,11 @@ fn pattern(reason: &str) -> String {
         if index % 2 == 0 {
             for word in piece.split_inclusive(|c| !is_word(c)) {
                 let varies = word.starts_with(|c: char| c.is_ascii_digit() || c == '%');
-                pattern.extend(if varies { ["N", word.trim_start_matches(is_word)] } else { [word, ""] });
+                pattern.extend(if varies {
+                    ["N", word.trim_start_matches(is_word)]
+                } else {
+                    [word, ""]
+                });
             }
         } else if piece.starts_with("air.") || piece.starts_with("llvm.") {
             let parts: Vec<_> = piece.split('.').take(2).collect();

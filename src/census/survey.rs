@@ -57,16 +57,24 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(paths: &[PathBuf], selection: &Selection, check: Check, pool: &Pool) -> Result<Self> {
+    pub fn new(
+        paths: &[PathBuf],
+        selection: &Selection,
+        check: Check,
+        pool: &Pool,
+    ) -> Result<Self> {
         let files = find_files(paths)?;
-        let requests: Vec<_> =
-            files.iter().map(|file| Request { file: file.path.clone().into(), entry: None }).collect();
+        let requests: Vec<_> = files
+            .iter()
+            .map(|file| Request { file: file.path.clone().into(), entry: None })
+            .collect();
         let mut replies = BTreeMap::new();
         pool.ask(&requests, |index, reply| {
             replies.insert(index, reply);
             Ok(())
         })?;
-        let is_shader = |(file, reply): &(&File, Reply)| file.expected || !matches!(reply, Reply::Foreign(_));
+        let is_shader =
+            |(file, reply): &(&File, Reply)| file.expected || !matches!(reply, Reply::Foreign(_));
         let shaders: Vec<_> = files.iter().zip(replies.into_values()).filter(is_shader).collect();
         let paths = shaders.iter().map(|(file, _)| file.path.clone()).collect();
         let names = source_names(&shaders.iter().map(|(file, _)| &*file.folder).collect());

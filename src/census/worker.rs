@@ -50,7 +50,9 @@ pub fn serve<Bytes: Deref<Target = [u8]>>(
     // Ends the process even while a check hangs, so that no worker outlives its census.
     std::thread::spawn(move || {
         let lines = io::stdin().lines().map_while(Result::ok);
-        lines.filter_map(|line| serde_json::from_str(&line).ok()).for_each(|it| drop(sender.send(it)));
+        lines
+            .filter_map(|line| serde_json::from_str(&line).ok())
+            .for_each(|it| drop(sender.send(it)));
         std::process::exit(0)
     });
     let mut send = |reply: Reply| {

@@ -74,7 +74,8 @@ fn seconds(text: &str) -> Result<Duration> {
 
 pub fn run(args: Args, env: &Environment) -> Result<Status> {
     if args.worker {
-        return census::serve(args.checker(env), Input::open, io::stdout()).map(|()| Status::Success);
+        return census::serve(args.checker(env), Input::open, io::stdout())
+            .map(|()| Status::Success);
     }
     ensure!(args.json.is_none() || args.json != args.html, "--json and --html need a file each");
     let baseline = args.baseline.as_deref().map(load).transpose()?;
@@ -158,7 +159,9 @@ impl Args {
         let survey = Survey::new(&self.paths, &selection, self.check, &pool)?;
         self.prepare_outputs(&survey)?;
         let bar = ProgressBar::new(survey.len() as u64);
-        bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {msg} failed, {eta} left")?);
+        bar.set_style(ProgressStyle::with_template(
+            "{wide_bar} {pos}/{len}, {msg} failed, {eta} left",
+        )?);
         let (settings, mut records, mut failed) = (settings_as_given(), Vec::new(), 0);
         survey.run(&pool, |mut record| {
             if !record.passed() {
@@ -184,11 +187,18 @@ impl Args {
         for output in self.outputs().filter(|output| !is_standard(output)) {
             let real = fs::canonicalize(output).ok();
             let is_input = |file: &PathBuf| real.is_some() && fs::canonicalize(file).ok() == real;
-            ensure!(!survey.files.iter().any(is_input), "the output {} is an input", output.display());
+            ensure!(
+                !survey.files.iter().any(is_input),
+                "the output {} is an input",
+                output.display()
+            );
             let folder = Path::new(".").join(output).with_file_name("");
             ensure!(folder.is_dir(), "cannot write {}: there is no such folder", output.display());
         }
-        self.json.iter().filter(|path| files::is_replaceable(path)).try_for_each(|path| save(path, &[]))
+        self.json
+            .iter()
+            .filter(|path| files::is_replaceable(path))
+            .try_for_each(|path| save(path, &[]))
     }
 
     /// The command that repeats one function's check.
@@ -218,7 +228,9 @@ fn settings_as_given() -> Vec<String> {
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
-        if let Some(option) = grammar.get_arguments().find(|it| name.is_some() && it.get_long() == name) {
+        if let Some(option) =
+            grammar.get_arguments().find(|it| name.is_some() && it.get_long() == name)
+        {
             let has_value = option.get_action().takes_values() && !word.contains('=');
             kept.push(word);
             kept.extend(has_value.then(|| words.next()).flatten());

@@ -91,10 +91,6 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes several files, and replaces none until all have been written.
 pub fn write_all(files: &[(&Path, &[u8])]) -> Result<()> {
-    let failure = |path: &Path, error: io::Error| match error.kind() {
-        io::ErrorKind::BrokenPipe => ClosedPipe.into(),
-        _ => anyhow::Error::new(error).context(format!("cannot write {}", path.display())),
-    };
     let (mut staged, mut streams) = (Vec::new(), Vec::new());
     for &(path, bytes) in files {
         match stage(path, bytes).map_err(|error| failure(path, error))? {
@@ -113,6 +109,23 @@ pub fn write_all(files: &[(&Path, &[u8])]) -> Result<()> {
         temporary.persist(&path).map_err(|failed| failure(&path, failed.error))?;
     }
     outcome
+}
+
+/// Whether a path names a file, or none yet, and no stream or device.
+pub fn is_replaceable(path: &Path) -> bool {
+    !is_standard(path) && fs::metadata(path).ok().is_none_or(|about| about.is_file())
+}
+
+/// Adds to the end of a file that exists, or of a stream.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<()> {
+    stream(path, bytes).map_err(|error| failure(path, error))
+}
+
+fn failure(path: &Path, error: io::Error) -> anyhow::Error {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => ClosedPipe.into(),
+        _ => anyhow::Error::new(error).context(format!("cannot write {}", path.display())),
+    }
 }
 
 fn stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -148,8 +161,9 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
         path.push(target);
     }
     let folder = path.parent().unwrap_or(&path);
-    let mut temporary =
-        tempfile::Builder::new().prefix(".metal2vulkan").make_in(folder, |name| File::create_new(name))?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".metal2vulkan")
+        .make_in(folder, |name| File::create_new(name))?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions())?;
     }

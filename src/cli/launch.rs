@@ -122,7 +122,8 @@ impl Prepared {
             values::parse(data)?
         } else {
             let path = Path::new(data);
-            let file = Input::open(&if is_standard(path) { path.into() } else { folder.join(path) });
+            let file =
+                Input::open(&if is_standard(path) { path.into() } else { folder.join(path) });
             if let (Err(_), Some((word, _))) = (&file, data.split_once(':'))
                 && (2..8).contains(&word.len())
             {

@@ -2,6 +2,7 @@
 //!
 //! Each command is a file with its `Args` and a `run` that returns the exit status.
 
+mod census;
 mod environment;
 mod explain;
 mod files;
@@ -35,6 +36,8 @@ enum Command {
     Explain(explain::Args),
     /// Run a kernel
     Run(run::Args),
+    /// Count what passes over many files, and group the failures by cause
+    Census(census::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -45,6 +48,7 @@ impl Command {
             Self::Translate(args) => translate::run(args, env),
             Self::Explain(args) => explain::run(args, env),
             Self::Run(args) => run::run(args, env),
+            Self::Census(args) => census::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut grammar(), "metal2vulkan", &mut script);

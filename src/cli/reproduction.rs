@@ -62,7 +62,7 @@ pub fn save(parent: &Path, contents: &[(&str, &[u8])], arguments: &[String]) -> 
 }
 
 /// One word for a POSIX shell.
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=:,+".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()

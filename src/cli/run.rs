@@ -112,8 +112,8 @@ impl Args {
         match device.zip(shader) {
             Some((device, shader)) => device.run(&shader, &mut prepared.launch).map_err(blame)?,
             None => {
-                // REFERENCE
-                anyhow::bail!("the reference engine has not been built");
+                let launch = &mut prepared.launch;
+                crate::reference::run(&module, &described, &options, launch).map_err(locate)?;
             }
         }
         self.output(&prepared)?;

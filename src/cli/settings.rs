@@ -111,12 +111,17 @@ impl Settings {
 
 /// Refuses a function constant that the module does not declare. The library ignores it, as Metal
 /// does, but on a command line about one function it is a typing mistake.
-pub fn check_constants(library: &Library<'_>, entry: &Entry, options: &Options) -> crate::Result<()> {
+pub fn check_constants(
+    library: &Library<'_>,
+    entry: &Entry,
+    options: &Options,
+) -> crate::Result<()> {
     if options.constants.is_empty() {
         return Ok(());
     }
     let (module, _) = library.load(entry, Detail::Lean)?;
-    let declared = air::function_constants(&module).map_err(|error| library.locate(entry, error))?;
+    let declared =
+        air::function_constants(&module).map_err(|error| library.locate(entry, error))?;
     let is_unknown = |key: &&String| !declared.iter().any(|constant| constant.answers_to(key));
     let Some(key) = options.constants.iter().map(|(key, _)| key).find(is_unknown) else {
         return Ok(());

@@ -75,8 +75,10 @@ pub fn report(error: &anyhow::Error) -> Status {
     if status != Status::Success {
         let colour = io::stderr().is_terminal() && environment::allows_colour();
         let label = if colour { "\x1b[1;31merror:\x1b[0m" } else { "error:" };
-        let lines: Vec<String> =
-            format!("{error:#}").lines().map(|line| line.chars().map(printable).collect()).collect();
+        let lines: Vec<String> = format!("{error:#}")
+            .lines()
+            .map(|line| line.chars().map(printable).collect())
+            .collect();
         note(&format!("{label} {}", lines.join("\n")));
     }
     if status == Status::Bug {

@@ -85,7 +85,7 @@ impl Builder<'_> {
                 Op::Shuffle => {
                     self.shuffled(args, lane).unwrap_or_else(|| self.undef(self.types().scalar(ty)))
                 }
-                _ if self.bits(args[2])? == lane.into() => args[1],
+                _ if self.bits(args[2])? == u64::from(lane) => args[1],
                 _ => self.part(args[0], lane),
             });
         }

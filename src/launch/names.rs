@@ -36,23 +36,28 @@ impl Names {
             Some(Named { name, index: it.index?, type_name, used, pointers: pointers.clone() })
         });
         let threadgroup = reflection.kernel.iter().flat_map(|it| &it.threadgroup_arguments);
-        let threadgroup =
-            threadgroup.map(|it| Named { name: it.name.clone(), index: it.index, ..Named::default() });
+        let threadgroup = threadgroup.map(|it| Named {
+            name: it.name.clone(),
+            index: it.index,
+            ..Named::default()
+        });
         Self { buffers: buffers.collect(), threadgroup: threadgroup.collect() }
     }
 
     /// The names that the metadata gives by itself, and whether those are all that there are.
     pub fn of_entry(module: &Module, entry: &EntryPoint) -> (Self, bool) {
         let (mut names, mut complete) = (Self::default(), true);
-        for (argument, &ty) in entry.arguments.iter().zip(&module.functions[entry.function].params) {
+        for (argument, param) in
+            entry.arguments.iter().zip(&module.functions[entry.function].params)
+        {
             let Role::Buffer(buffer) = &argument.role else { continue };
             let (Number::Literal(index), Number::Literal(1)) = (buffer.slot, buffer.count) else {
                 complete = false;
                 continue;
             };
             complete &= argument.gate.is_none() && buffer.members.is_none();
-            let list = match buffer.space.or(module.types.space(ty)) {
-                Some(Space::Threadgroup) => &mut names.threadgroup,
+            let list = match buffer.space.or(module.types.space(param.ty)) {
+                Some(Space::THREADGROUP) => &mut names.threadgroup,
                 _ => &mut names.buffers,
             };
             let (name, type_name) = (argument.name.clone(), argument.type_name.clone());

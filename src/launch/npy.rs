@@ -45,9 +45,9 @@ pub fn read(file: &[u8]) -> Result<(Shape, &[u8])> {
     if fortran_order && dimensions.iter().filter(|&&size| size > 1).count() > 1 {
         return Err(Error::unsupported("an array in Fortran order; use `np.ascontiguousarray`"));
     }
-    let element = descr.strip_prefix(['<', '|']).and_then(|rest| {
-        rest.strip_prefix(['b', 'i', 'u', 'f', 'c', 'V'])?.parse::<usize>().ok()
-    });
+    let element = descr
+        .strip_prefix(['<', '|'])
+        .and_then(|rest| rest.strip_prefix(['b', 'i', 'u', 'f', 'c', 'V'])?.parse::<usize>().ok());
     let element = element.ok_or_else(|| Error::unsupported(format!("an array of `{descr}`")))?;
     let length = dimensions.iter().fold(element, |product, &size| product.saturating_mul(size));
     if length != data.len() {
@@ -111,7 +111,8 @@ mod tests {
             ("'<u4'", "False", "(5,)", "takes 20 bytes, and it has 16"),
             ("[('a', '<u4')]", "False", "(4,)", "not a NumPy array of numbers"),
         ] {
-            let header = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}");
+            let header =
+                format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}");
             assert!(read(&saved(&header, &[0; 16])).unwrap_err().message().contains(cause));
         }
     }

@@ -116,7 +116,9 @@ impl Scalar {
             let range = first?..end?;
             reserve(bytes, range.size_hint().0.saturating_mul(self.bytes))?;
             for value in range {
-                bytes.extend(&self.whole(value.into()).ok_or_else(wrong)?.to_le_bytes()[..self.bytes]);
+                bytes.extend(
+                    &self.whole(value.into()).ok_or_else(wrong)?.to_le_bytes()[..self.bytes],
+                );
             }
         } else {
             let (value, count) = item.split_once('*').unwrap_or((item, "1"));

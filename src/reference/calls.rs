@@ -14,40 +14,64 @@ use smallvec::SmallVec;
 type Cells = SmallVec<[Cell; 4]>;
 
 impl Machine<'_> {
-    pub fn intrinsic(&mut self, group: &mut Group, step: &Step, intrinsic: Intrinsic) -> Result<()> {
+    pub fn intrinsic(
+        &mut self,
+        group: &mut Group,
+        step: &Step,
+        intrinsic: Intrinsic,
+    ) -> Result<()> {
         let (result, args) = (step.result, &step.args);
         match intrinsic {
-            Intrinsic::Float(function, precision) => self.float_function(group, step, function, precision)?,
+            Intrinsic::Float(function, precision) => {
+                self.float_function(group, step, function, precision)?
+            }
             Intrinsic::Int(function, sign) => {
                 let lanes = args[0].parts;
                 group.fill(result, |g, part, lane| {
-                    let operands = args.iter().map(|&arg| g.spread(arg, part % lanes, lane).plain(arg.width));
-                    let both = int_function(function, sign, args[0].width, &operands.collect::<Cells>());
+                    let operands =
+                        args.iter().map(|&arg| g.spread(arg, part % lanes, lane).plain(arg.width));
+                    let both =
+                        int_function(function, sign, args[0].width, &operands.collect::<Cells>());
                     let width = self.code.leaves(result)[part as usize].width;
                     both[(part / lanes) as usize].field(64, 0, width)
                 });
             }
-            Intrinsic::Convert { to, from } => self.convert(group, (result, to), (args[0], from), true),
+            Intrinsic::Convert { to, from } => {
+                self.convert(group, (result, to), (args[0], from), true)
+            }
             Intrinsic::Pack(packing) => group.fill(result, |g, _, lane| {
-                let cells: Cells = (0..args[0].parts).map(|part| g.get(args[0], part, lane)).collect();
+                let cells: Cells =
+                    (0..args[0].parts).map(|part| g.get(args[0], part, lane)).collect();
                 pack(packing, format_of(args[0]), &cells, result.width)
             }),
             Intrinsic::Unpack(packing) => group.fill(result, |g, part, lane| {
-                unpack(packing, format_of(result), g.get(args[0], 0, lane).plain(args[0].width), part)
+                unpack(
+                    packing,
+                    format_of(result),
+                    g.get(args[0], 0, lane).plain(args[0].width),
+                    part,
+                )
             }),
             Intrinsic::Reduce(combine) => group.fill(result, |g, _, lane| {
-                let cells = args.iter().flat_map(|&arg| (0..arg.parts).map(move |part| g.get(arg, part, lane)));
-                let joined = cells.reduce(|a, b| groups::combine(combine, result, step.flags, a, b));
+                let cells = args
+                    .iter()
+                    .flat_map(|&arg| (0..arg.parts).map(move |part| g.get(arg, part, lane)));
+                let joined =
+                    cells.reduce(|a, b| groups::combine(combine, result, step.flags, a, b));
                 joined.unwrap_or_default()
             }),
             Intrinsic::Atomic(op) => self.atomic(group, step, op, true)?,
-            Intrinsic::MemCopy { .. } | Intrinsic::MemSet => self.copy(group, args, intrinsic == Intrinsic::MemSet)?,
+            Intrinsic::MemCopy { .. } | Intrinsic::MemSet => {
+                self.copy(group, args, intrinsic == Intrinsic::MemSet)?
+            }
             Intrinsic::SimdgroupBarrier => group.simdgroup_barrier = self.clock,
             Intrinsic::Group(op, span) => groups::run(group, step, op, span),
             Intrinsic::Matrix(op) => self.matrix(group, step, op)?,
             Intrinsic::AsyncCopy(dimensions) => self.async_copy(group, step, dimensions)?,
             Intrinsic::WaitEvents => group.simdgroup_barrier = self.clock,
-            Intrinsic::Thread(value) => group.fill(result, |g, part, lane| self.thread_value(g, value, part, lane, result.width)),
+            Intrinsic::Thread(value) => group.fill(result, |g, part, lane| {
+                self.thread_value(g, value, part, lane, result.width)
+            }),
             Intrinsic::IsConstantDefined => group.fill(result, |g, _, lane| {
                 let (object, _) = locate(g.get(args[0], 0, lane).bits);
                 self.defined.get(&object).copied().unwrap_or_default()
@@ -67,13 +91,26 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn thread_value(&self, group: &Group, value: ThreadValue, part: u32, lane: u32, width: u32) -> Cell {
+    pub fn thread_value(
+        &self,
+        group: &Group,
+        value: ThreadValue,
+        part: u32,
+        lane: u32,
+        width: u32,
+    ) -> Cell {
         let number = self.shape.value(value, group.threadgroup, group.first + lane, group.width);
         let number = number.get(part as usize).copied().unwrap_or(0);
         Cell::all_or_nothing(number.into(), width, true, POSITION)
     }
 
-    fn float_function(&mut self, group: &mut Group, step: &Step, function: FloatFn, precision: Precision) -> Result<()> {
+    fn float_function(
+        &mut self,
+        group: &mut Group,
+        step: &Step,
+        function: FloatFn,
+        precision: Precision,
+    ) -> Result<()> {
         use FloatFn::*;
         let (result, first) = (step.result, step.args[0]);
         let (format, flags) = (format_of(first), step.flags);
@@ -83,12 +120,16 @@ impl Machine<'_> {
         self.work += u64::from(4 * first.parts * group.active.count_ones());
         for lane in group.lanes() {
             for part in 0..first.parts.min(result.parts) {
-                let operand = |arg: Operand, part| match (arg.format, group.spread(arg, part, lane)) {
+                let operand = |arg: Operand, part| match (arg.format, group.spread(arg, part, lane))
+                {
                     (None, cell) => integers::resize(cell, arg.width, 64, true),
                     (_, cell) => cell,
                 };
                 let operands: Cells = match function {
-                    Dot => args.iter().flat_map(|&arg| (0..arg.parts).map(move |at| operand(arg, at))).collect(),
+                    Dot => args
+                        .iter()
+                        .flat_map(|&arg| (0..arg.parts).map(move |at| operand(arg, at)))
+                        .collect(),
                     _ => args.iter().map(|&arg| operand(arg, part)).collect(),
                 };
                 let both = floats::function(function, precision, flags, format, &operands);
@@ -100,7 +141,12 @@ impl Machine<'_> {
                 if stores {
                     let width = if function == Frexp { 32 } else { first.width };
                     let at = Access::new(lane, group.get(step.args[1], 0, lane));
-                    self.store_scalar(group, at.plus((part * width / 8).into()), both[1].field(64, 0, width), width)?;
+                    self.store_scalar(
+                        group,
+                        at.plus((part * width / 8).into()),
+                        both[1].field(64, 0, width),
+                        width,
+                    )?;
                 }
             }
         }
@@ -119,9 +165,15 @@ impl Machine<'_> {
             }
             self.spend(group, size.bits / 2)?;
             let bytes = if fills {
-                scatter(from.plain(8), 8).flat_map(|byte| std::iter::repeat_n(byte, size.bits as usize)).collect()
+                scatter(from.plain(8), 8)
+                    .flat_map(|byte| std::iter::repeat_n(byte, size.bits as usize))
+                    .collect()
             } else {
-                self.read_bytes(group, Access::new(lane, from.tainted(size.taint)), size.bits as usize)?
+                self.read_bytes(
+                    group,
+                    Access::new(lane, from.tainted(size.taint)),
+                    size.bits as usize,
+                )?
             };
             self.write_bytes(group, Access::new(lane, to.tainted(size.taint)), &bytes)?;
         }
@@ -129,18 +181,29 @@ impl Machine<'_> {
     }
 
     /// LLVM's atomics, or AIR's, whose compare-exchange takes the expected value by pointer.
-    pub fn atomic(&mut self, group: &mut Group, step: &Step, op: AtomicOp, air: bool) -> Result<()> {
+    pub fn atomic(
+        &mut self,
+        group: &mut Group,
+        step: &Step,
+        op: AtomicOp,
+        air: bool,
+    ) -> Result<()> {
         use AtomicOp::*;
         let (args, exchanges) = (&step.args, op == CompareExchange);
         let value = if op == Load { step.result } else { args[1 + usize::from(air && exchanges)] };
-        self.report.ordered_atomics |= step.used || matches!(op, Store | Exchange | CompareExchange | Nand);
+        self.report.ordered_atomics |=
+            step.used || matches!(op, Store | Exchange | CompareExchange | Nand);
         let mut lanes: SmallVec<[u32; 32]> = group.lanes().collect();
         if self.reversed {
             lanes.reverse();
         }
-        for (lane, part) in lanes.into_iter().flat_map(|lane| (0..value.parts).map(move |part| (lane, part))) {
+        for (lane, part) in
+            lanes.into_iter().flat_map(|lane| (0..value.parts).map(move |part| (lane, part)))
+        {
             let (ty, width) = (self.code.module.types.scalar(value.ty), value.width);
-            let place = |index: usize| Access::new(lane, group.get(args[index], 0, lane)).plus((part * width / 8).into());
+            let place = |index: usize| {
+                Access::new(lane, group.get(args[index], 0, lane)).plus((part * width / 8).into())
+            };
             let (at, operand) = (Access { atomic: true, ..place(0) }, group.get(value, part, lane));
             let expected_at = (air && exchanges).then(|| place(1));
             if op == Store {
@@ -183,14 +246,18 @@ fn update(op: AtomicOp, shape: Operand, old: Cell, operand: Cell) -> Cell {
         AtomicOp::FSub => join(Combine::Sum, floats::negate(format_of(shape), operand)),
         AtomicOp::Sub => binary(BinaryOp::Sub, old, operand),
         AtomicOp::And => join(Combine::And, operand),
-        AtomicOp::Nand => binary(BinaryOp::Xor, join(Combine::And, operand), Cell::exact(mask(shape.width))),
+        AtomicOp::Nand => {
+            binary(BinaryOp::Xor, join(Combine::And, operand), Cell::exact(mask(shape.width)))
+        }
         AtomicOp::Or => join(Combine::Or, operand),
         AtomicOp::Xor => join(Combine::Xor, operand),
         AtomicOp::SMax | AtomicOp::FMax => join(Combine::Max(Sign::Signed), operand),
         AtomicOp::SMin | AtomicOp::FMin => join(Combine::Min(Sign::Signed), operand),
         AtomicOp::UMax => join(Combine::Max(Sign::Unsigned), operand),
         AtomicOp::UMin => join(Combine::Min(Sign::Unsigned), operand),
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => operand,
+        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => {
+            operand
+        }
     }
 }
 
@@ -199,9 +266,13 @@ pub fn int_function(function: IntFn, sign: Sign, width: u32, operands: &[Cell]) 
     let bits: SmallVec<[u64; 4]> = operands.iter().map(|cell| cell.bits).collect();
     let taint = operands.iter().fold(0, |taint, cell| taint | cell.taint);
     let defined = match (function, &bits[..]) {
-        (IntFn::ExtractBits | IntFn::InsertBits, &[.., offset, count]) => offset.saturating_add(count) <= width.into(),
+        (IntFn::ExtractBits | IntFn::InsertBits, &[.., offset, count]) => {
+            offset.saturating_add(count) <= width.into()
+        }
         (IntFn::Clz | IntFn::Ctz, &[0, 1]) => false,
-        (IntFn::Clamp, &[_, low, high]) => maths::int(IntFn::Max, sign, width, &[low, high])[0] == high,
+        (IntFn::Clamp, &[_, low, high]) => {
+            maths::int(IntFn::Max, sign, width, &[low, high])[0] == high
+        }
         (IntFn::Mul24 | IntFn::Mad24, &[a, b, ..]) => [a, b].into_iter().all(|x| match sign {
             Sign::Signed => sign_extend(x, 24) == sign_extend(x, width),
             Sign::Unsigned => x >> 24 == 0,
@@ -209,7 +280,8 @@ pub fn int_function(function: IntFn, sign: Sign, width: u32, operands: &[Cell]) 
         _ => true,
     };
     let certain = defined && operands.iter().all(|cell| cell.unknown == 0);
-    maths::int(function, sign, width, &bits).map(|bits| Cell::all_or_nothing(bits, 64, certain, taint))
+    maths::int(function, sign, width, &bits)
+        .map(|bits| Cell::all_or_nothing(bits, 64, certain, taint))
 }
 
 /// The bits that differ between the ends of the lanes' ranges are unknown. Scaling a lane rounds
@@ -222,17 +294,29 @@ fn pack(packing: Packing, format: Float, cells: &[Cell], width: u32) -> Cell {
             0.0 => real.value,
             _ => real.value + side * (real.error + steps * maths::ulp(Float::Single, real.value)),
         });
-        maths::pack(packing, Float::Single, &lanes.map(|lane| Float::Single.encode(lane)).collect::<Vec<_>>())
+        maths::pack(
+            packing,
+            Float::Single,
+            &lanes.map(|lane| Float::Single.encode(lane)).collect::<Vec<_>>(),
+        )
     });
     let (mut unknown, mut start) = (0, 0);
     for field in packing.widths().into_iter().map(u32::from).filter(|&field| field > 0) {
-        unknown |= super::cell::smear(((low ^ bits) | (high ^ bits)) >> start & mask(field)) << start;
+        unknown |=
+            super::cell::smear(((low ^ bits) | (high ^ bits)) >> start & mask(field)) << start;
         start += field;
     }
-    if reals.iter().any(|real| real.error.is_infinite()) || (packing == Packing::Rgb9e5 && low != high) {
+    if reals.iter().any(|real| real.error.is_infinite())
+        || (packing == Packing::Rgb9e5 && low != high)
+    {
         unknown = mask(width);
     }
-    Cell { bits, unknown, taint: cells.iter().fold(0, |taint, cell| taint | cell.taint), ..Cell::default() }
+    Cell {
+        bits,
+        unknown,
+        taint: cells.iter().fold(0, |taint, cell| taint | cell.taint),
+        ..Cell::default()
+    }
 }
 
 fn unpack(packing: Packing, format: Float, cell: Cell, part: u32) -> Cell {
@@ -240,7 +324,9 @@ fn unpack(packing: Packing, format: Float, cell: Cell, part: u32) -> Cell {
     let (bits, (low, high)) = (lane(cell.bits), cell.range(0));
     let value = format.decode(bits);
     let steps = match packing {
-        _ if lane(low) != lane(high) || (cell.unknown != 0 && packing == Packing::Rgb9e5) => f64::INFINITY,
+        _ if lane(low) != lane(high) || (cell.unknown != 0 && packing == Packing::Rgb9e5) => {
+            f64::INFINITY
+        }
         Packing::Srgb4x8 => 16.0,
         Packing::Normalised(..) if value != 0.0 => 2.0,
         _ => 0.0,

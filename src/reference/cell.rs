@@ -95,7 +95,8 @@ impl Cell {
         let format = self.format.or(high.format);
         // Bits that are no floats join floats only as zeros, which lose nothing by a small bound.
         let fits = |cell: Self| cell.format == format || cell.bits == 0 && cell.format.is_none();
-        let keep = fits(self) && fits(high) && format.is_none_or(|f| width.is_multiple_of(f.bits()));
+        let keep =
+            fits(self) && fits(high) && format.is_none_or(|f| width.is_multiple_of(f.bits()));
         let (low, high) = if keep { (self, high) } else { (self.plain(width), high.plain(count)) };
         Self {
             bits: low.bits | high.bits << width,

@@ -30,7 +30,8 @@ pub struct Operand {
 }
 
 impl Operand {
-    const NONE: Self = Self { base: 0, stride: 1, parts: 0, ty: Type::VOID, width: 0, format: None };
+    const NONE: Self =
+        Self { base: 0, stride: 1, parts: 0, ty: Type::VOID, width: 0, format: None };
 
     #[inline]
     pub fn register(self, part: u32, lane: u32) -> usize {
@@ -134,7 +135,10 @@ impl<'m> Code<'m> {
             registers: 0,
             places: [Place { size: 0, global: None }]
                 .into_iter()
-                .chain(globals.map(|(id, g)| Place { size: module.types.size(g.ty), global: Some(id) }))
+                .chain(
+                    globals
+                        .map(|(id, g)| Place { size: module.types.size(g.ty), global: Some(id) }),
+                )
                 .collect(),
             initial: SecondaryMap::new(),
             initialisers: air::initialisers(module)?,
@@ -215,7 +219,8 @@ impl<'m> Code<'m> {
             ConstData::Zero => Err(types.size(ty)),
             ConstData::Parts(parts) if types.is_aggregate(ty) => {
                 let mut places = parts.iter().zip(types.parts(ty));
-                return places.try_for_each(|(&part, (_, at))| self.flatten(global, part, offset + at));
+                return places
+                    .try_for_each(|(&part, (_, at))| self.flatten(global, part, offset + at));
             }
             _ => Ok(self.constant(constant)?),
         };
@@ -259,7 +264,8 @@ impl<'m> Code<'m> {
         let mut work = if self.leaves[ty].is_empty() && parts > 0 { vec![(ty, 0)] } else { vec![] };
         while let Some((part, offset)) = work.pop() {
             if types.is_aggregate(part) || types.is_vector(part) {
-                let kept = if types.is_vector(part) { self.parts[part] as usize } else { usize::MAX };
+                let kept =
+                    if types.is_vector(part) { self.parts[part] as usize } else { usize::MAX };
                 let start = work.len();
                 work.extend(types.parts(part).take(kept).map(|(inner, at)| (inner, offset + at)));
                 work[start..].reverse();
@@ -286,7 +292,8 @@ impl<'m> Code<'m> {
                 let InstData { op, ref args, flags, loc, .. } = body[inst];
                 let op = match op {
                     Op::Call(callee) if module.functions[callee].body.is_none() => {
-                        air::decode(&module.types, &module.functions[callee]).map_or(op, Op::Intrinsic)
+                        air::decode(&module.types, &module.functions[callee])
+                            .map_or(op, Op::Intrinsic)
                     }
                     Op::Alloca { ty, .. } => module.bits(args[0]).map_or(op, |count| {
                         let object = self.add_place(module.types.size(ty).saturating_mul(count));

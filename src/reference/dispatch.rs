@@ -28,7 +28,8 @@ impl<'a> Machine<'a> {
     pub fn open_buffer(&mut self, index: u32, name: &str, writable: bool) -> usize {
         let known = self.objects.iter().position(|object| object.kind == Kind::Buffer(index));
         let id = known.unwrap_or_else(|| {
-            let object = Object::new(Kind::Buffer(index), format!("buffer {index}"), Vec::new(), false);
+            let object =
+                Object::new(Kind::Buffer(index), format!("buffer {index}"), Vec::new(), false);
             self.objects.push(Object { capacity: self.capacity, ..object });
             self.objects.len() - 1
         });
@@ -47,7 +48,8 @@ impl<'a> Machine<'a> {
         let lengths = launch.threadgroup_memory.values().map(|&length| length as usize);
         let total: usize = launch.buffers.values().map(Vec::len).chain(lengths).sum();
         if total > LAUNCH_BYTES {
-            let message = format!("the launch has {total} bytes; the reference engine takes {LAUNCH_BYTES}");
+            let message =
+                format!("the launch has {total} bytes; the reference engine takes {LAUNCH_BYTES}");
             return Err(Error::limit(message));
         }
         for (&index, bytes) in &launch.buffers {
@@ -56,10 +58,15 @@ impl<'a> Machine<'a> {
             self.objects[id].capacity = bytes.len();
         }
         for pointer in &launch.pointers {
-            let target = address(self.open_buffer(pointer.target, "", true)) + u64::from(pointer.target_offset);
-            let (holder, offset) = (self.open_buffer(pointer.buffer, "", false), pointer.offset as usize);
+            let target = address(self.open_buffer(pointer.target, "", true))
+                + u64::from(pointer.target_offset);
+            let (holder, offset) =
+                (self.open_buffer(pointer.buffer, "", false), pointer.offset as usize);
             let Some(bytes) = self.objects[holder].bytes.get_mut(offset..offset + 8) else {
-                let message = format!("buffer {} has no room for a pointer at offset {offset}", pointer.buffer);
+                let message = format!(
+                    "buffer {} has no room for a pointer at offset {offset}",
+                    pointer.buffer
+                );
                 return Err(Error::usage(message));
             };
             bytes.copy_from_slice(&target.to_le_bytes().map(|value| Byte::given(value, ADDRESS)));
@@ -78,26 +85,44 @@ impl<'a> Machine<'a> {
     }
 
     /// An array of buffers is passed as its pointers, or as a pointer to them.
-    fn bind_buffer(&mut self, launch: &Launch, argument: &Argument, buffer: &Buffer, param: Operand) -> Vec<Cell> {
+    fn bind_buffer(
+        &mut self,
+        launch: &Launch,
+        argument: &Argument,
+        buffer: &Buffer,
+        param: Operand,
+    ) -> Vec<Cell> {
         let types = &self.code.module.types;
         let own_space = self.code.leaves(param).first().and_then(|leaf| types.space(leaf.ty));
         let (slot, count) = (self.number(buffer.slot), self.number(buffer.count).min(1 << 10));
         let indirect = param.parts == 1 && (count > 1 || own_space == Some(Space::THREAD));
-        let slots = (0..if indirect { count } else { param.parts }).map(|index| slot.wrapping_add(index));
+        let slots =
+            (0..if indirect { count } else { param.parts }).map(|index| slot.wrapping_add(index));
         let pointers = slots.map(|slot| {
             if buffer.space.or(own_space) != Some(Space::THREADGROUP) {
                 return address(self.open_buffer(slot, &argument.name, buffer.writable));
             }
             let length = launch.threadgroup_memory.get(&slot).map_or(0, |&length| length as usize);
             let name = format!("threadgroup memory {slot} (`{}`)", argument.name);
-            self.objects.push(Object::new(Kind::Threadgroup, name, vec![Byte::UNDEFINED; length], true));
+            self.objects.push(Object::new(
+                Kind::Threadgroup,
+                name,
+                vec![Byte::UNDEFINED; length],
+                true,
+            ));
             address(self.objects.len() - 1)
         });
         if !indirect {
             return pointers.map(Cell::exact).collect();
         }
-        let table = pointers.flat_map(u64::to_le_bytes).map(|value| Byte::given(value, 0)).collect();
-        self.objects.push(Object::new(Kind::Constant, format!("`{}`", argument.name), table, false));
+        let table =
+            pointers.flat_map(u64::to_le_bytes).map(|value| Byte::given(value, 0)).collect();
+        self.objects.push(Object::new(
+            Kind::Constant,
+            format!("`{}`", argument.name),
+            table,
+            false,
+        ));
         vec![Cell::exact(address(self.objects.len() - 1))]
     }
 
@@ -113,14 +138,17 @@ impl<'a> Machine<'a> {
     pub fn save(&self, launch: &mut Launch) {
         for (index, bytes) in self.buffers() {
             let saved = launch.buffers.get_mut(&index).into_iter().flatten().zip(bytes);
-            saved.filter(|(_, byte)| byte.is_written()).for_each(|(saved, byte)| *saved = byte.value);
+            saved
+                .filter(|(_, byte)| byte.is_written())
+                .for_each(|(saved, byte)| *saved = byte.value);
         }
     }
 
     /// Runs every threadgroup of a kernel's launch.
     pub fn dispatch(&mut self, launch: &Launch) -> Result<()> {
         let max_threads = self.code.entry.max_threads.map(|number| self.number(number));
-        self.shape = Shape::new(launch.grid, launch.threadgroup, max_threads.filter(|&most| most > 0))?;
+        self.shape =
+            Shape::new(launch.grid, launch.threadgroup, max_threads.filter(|&most| most > 0))?;
         let bound = self.bind(launch)?;
         let shared: Vec<_> = (0..self.objects.len())
             .filter(|&id| self.objects[id].kind == Kind::Threadgroup)
@@ -131,7 +159,10 @@ impl<'a> Machine<'a> {
             let threadgroup = if self.reversed { count - 1 - turn } else { turn };
             for (id, bytes) in &shared {
                 self.objects[*id].bytes.copy_from_slice(bytes);
-                self.objects[*id].history.iter_mut().for_each(|history| history.fill(History::default()));
+                self.objects[*id]
+                    .history
+                    .iter_mut()
+                    .for_each(|history| history.fill(History::default()));
                 self.work += bytes.len() as u64 / 16;
             }
             let (threads, mut groups) = (self.shape.threads(threadgroup), Vec::new());
@@ -154,14 +185,19 @@ impl<'a> Machine<'a> {
     }
 
     fn pass_arguments(&self, group: &mut Group, bound: &Bound) -> Result<()> {
-        for ((argument, &param), bound) in self.code.entry.arguments.iter().zip(self.params()).zip(bound) {
+        for ((argument, &param), bound) in
+            self.code.entry.arguments.iter().zip(self.params()).zip(bound)
+        {
             match (bound, &argument.role) {
                 (Some(cells), _) => group.fill(param, |_, part, _| cells[part as usize]),
                 (None, &Role::Thread(value)) => {
-                    group.fill(param, |g, part, lane| self.thread_value(g, value, part, lane, param.width));
+                    group.fill(param, |g, part, lane| {
+                        self.thread_value(g, value, part, lane, param.width)
+                    });
                 }
                 _ => {
-                    let message = format!("argument `{}` of a kernel in the reference engine", argument.name);
+                    let message =
+                        format!("argument `{}` of a kernel in the reference engine", argument.name);
                     return Err(Error::unsupported(message).at(argument.loc));
                 }
             }
@@ -179,7 +215,8 @@ impl<'a> Machine<'a> {
         group.start(self.code.entry.function, mask(lanes.len() as u32));
         for (index, &param) in self.params().iter().enumerate() {
             group.fill(param, |_, part, lane| {
-                let cell = lanes[lane as usize].get(index).and_then(|cells| cells.get(part as usize));
+                let cell =
+                    lanes[lane as usize].get(index).and_then(|cells| cells.get(part as usize));
                 cell.copied().unwrap_or(Cell::undefined(param.width))
             });
         }
@@ -202,16 +239,22 @@ impl<'a> Machine<'a> {
             }
             let Some(first) = waiting.first() else { return Ok(()) };
             let lane = |group: &Group| group.active.trailing_zeros();
-            let taint = || self.report.visits.values().flat_map(|v| v.values()).fold(0, |all, v| all | v.taint);
+            let taint = || {
+                self.report.visits.values().flat_map(|v| v.values()).fold(0, |all, v| all | v.taint)
+            };
             let arrived: u32 = waiting.iter().map(|group| group.active.count_ones()).sum();
-            let astray = |group: &&&mut Group| group.active & group.skipped != 0 || !group.stack().eq(first.stack());
+            let astray = |group: &&&mut Group| {
+                group.active & group.skipped != 0 || !group.stack().eq(first.stack())
+            };
             if let Some(group) = waiting.iter().find(astray) {
                 self.hazard(Hazard::DivergentBarrier, group, lane(group), taint(), |_| {
                     "waits at a barrier while other threads of its threadgroup take another".into()
                 })?;
             } else if arrived < threads {
                 self.hazard(Hazard::SkippedBarrier, first, lane(first), 0, |_| {
-                    format!("waits at a divergent barrier, which {arrived} of {threads} threads reach")
+                    format!(
+                        "waits at a divergent barrier, which {arrived} of {threads} threads reach"
+                    )
                 })?;
             }
             waiting.iter_mut().for_each(|group| group.skipped |= group.alive & !group.active);

@@ -47,7 +47,8 @@ impl Real {
     /// The nearest float. If the value is inexact, that rounding may fall differently too.
     #[inline]
     pub fn round(self, format: Float, taint: Taint) -> Cell {
-        let slack = if self.error == 0.0 { 0.0 } else { ulp(format, self.value.abs() + self.error) };
+        let slack =
+            if self.error == 0.0 { 0.0 } else { ulp(format, self.value.abs() + self.error) };
         bounded(format.encode(self.value), format, self.value, self.error + slack, taint)
     }
 }

@@ -18,7 +18,9 @@ pub fn combine(combine: Combine, shape: Operand, flags: Flags, a: Cell, b: Cell)
     let integer = |op| integers::binary(op, width, a, b);
     let pick = |float, int, sign| match shape.format {
         Some(format) => floats::function(float, Precision::Precise, flags, format, &[a, b])[0],
-        None => int_function(int, sign, width, &[a.plain(width), b.plain(width)])[0].field(64, 0, width),
+        None => {
+            int_function(int, sign, width, &[a.plain(width), b.plain(width)])[0].field(64, 0, width)
+        }
     };
     match (combine, shape.format) {
         (Combine::Sum, Some(format)) => floats::binary(BinaryOp::FAdd, flags, format, a, b),
@@ -95,10 +97,16 @@ fn run_span(group: &mut Group, step: &Step, op: GroupOp, base: u32, size: u32) {
             reduce(g, how, value, part, active & mask(lane + u32::from(op == InclusiveScan(how))))
         }),
         IsUniform => shared(group, &|g, _| {
-            let scalars = Lanes(active).flat_map(|lane| (0..value.parts).map(move |part| (part, lane)));
+            let scalars =
+                Lanes(active).flat_map(|lane| (0..value.parts).map(move |part| (part, lane)));
             scalars.fold(Cell::exact(1), |all, (part, lane)| {
                 let (a, b) = (g.get(value, part, first), g.get(value, part, lane));
-                integers::binary(BinaryOp::And, 1, all, integers::compare(IntPredicate::Eq, value.width, a, b))
+                integers::binary(
+                    BinaryOp::And,
+                    1,
+                    all,
+                    integers::compare(IntPredicate::Eq, value.width, a, b),
+                )
             })
         }),
         Ballot => shared(group, &|g, _| {
@@ -112,21 +120,32 @@ fn run_span(group: &mut Group, step: &Step, op: GroupOp, base: u32, size: u32) {
         VoteAll | VoteAny => group.fill(result, |g, _, lane| {
             let count = size.min(value.width);
             let votes = g.get(value, 0, lane).field(value.width, 0, count);
-            let (test, against) = if op == VoteAll { (IntPredicate::Eq, mask(count)) } else { (IntPredicate::Ne, 0) };
+            let (test, against) =
+                if op == VoteAll { (IntPredicate::Eq, mask(count)) } else { (IntPredicate::Ne, 0) };
             integers::compare(test, count, votes, Cell::exact(against))
         }),
-        Shuffle | Broadcast | ShuffleUp | ShuffleDown | ShuffleXor | RotateUp | RotateDown | FillUp | FillDown => {
-            group.fill(result, |g, part, lane| shuffle(g, &step.args, op, (base, size), part, lane));
+        Shuffle | Broadcast | ShuffleUp | ShuffleDown | ShuffleXor | RotateUp | RotateDown
+        | FillUp | FillDown => {
+            group
+                .fill(result, |g, part, lane| shuffle(g, &step.args, op, (base, size), part, lane));
         }
     }
 }
 
-fn shuffle(group: &Group, args: &[Operand], op: GroupOp, (base, size): (u32, u32), part: u32, lane: u32) -> Cell {
+fn shuffle(
+    group: &Group,
+    args: &[Operand],
+    op: GroupOp,
+    (base, size): (u32, u32),
+    part: u32,
+    lane: u32,
+) -> Cell {
     use GroupOp::*;
     let (value, fills) = (args[0], matches!(op, FillUp | FillDown));
     let number = |arg: Operand| group.get(arg, 0, lane).plain(arg.width);
     let amount = number(args[1 + usize::from(fills)]);
-    let (own, size, by) = (i64::from(lane - base), i64::from(size), amount.bits.min(1 << 32) as i64);
+    let (own, size, by) =
+        (i64::from(lane - base), i64::from(size), amount.bits.min(1 << 32) as i64);
     let (source, from) = match op {
         ShuffleUp if by <= own => (value, own - by),
         ShuffleDown if own + by < size => (value, own + by),
@@ -136,7 +155,8 @@ fn shuffle(group: &Group, args: &[Operand], op: GroupOp, (base, size): (u32, u32
         RotateDown => (value, (own + by) % size),
         FillUp | FillDown => {
             // Each run of `modulo` lanes is shifted by itself, and filled from the same run.
-            let modulo = args.get(3).map_or(size, |&arg| number(arg).bits.min(64) as i64).clamp(1, size);
+            let modulo =
+                args.get(3).map_or(size, |&arg| number(arg).bits.min(64) as i64).clamp(1, size);
             let moved = own % modulo + if op == FillUp { -by } else { by };
             let source = if (0..modulo).contains(&moved) { value } else { args[1] };
             (source, if by > modulo { size } else { own - own % modulo + moved.rem_euclid(modulo) })
@@ -144,6 +164,10 @@ fn shuffle(group: &Group, args: &[Operand], op: GroupOp, (base, size): (u32, u32
         _ => (value, by),
     };
     let present = from < size && group.active >> (base + from as u32) & 1 != 0;
-    let cell = if present { group.get(source, part, base + from as u32) } else { Cell::undefined(value.width) };
+    let cell = if present {
+        group.get(source, part, base + from as u32)
+    } else {
+        Cell::undefined(value.width)
+    };
     chosen_by(amount, cell, value.width)
 }

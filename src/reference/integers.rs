@@ -115,15 +115,16 @@ pub fn compare(predicate: IntPredicate, width: u32, a: Cell, b: Cell) -> Cell {
         Ult | Slt => a < b,
         Ule | Sle => a <= b,
     };
-    let certain = a.unknown | b.unknown == 0 && a.format.or(b.format).is_none() || a.is_twin(b) || {
-        let (a, b) = (a.plain(width), b.plain(width));
-        let (either, (a_low, a_high), (b_low, b_high)) =
-            (a.unknown | b.unknown, a.range(flip), b.range(flip));
-        match predicate {
-            Eq | Ne => either == 0 || (a.bits ^ b.bits) & !either != 0,
-            _ => holds(a_low, b_high) == holds(a_high, b_low),
-        }
-    };
+    let certain =
+        a.unknown | b.unknown == 0 && a.format.or(b.format).is_none() || a.is_twin(b) || {
+            let (a, b) = (a.plain(width), b.plain(width));
+            let (either, (a_low, a_high), (b_low, b_high)) =
+                (a.unknown | b.unknown, a.range(flip), b.range(flip));
+            match predicate {
+                Eq | Ne => either == 0 || (a.bits ^ b.bits) & !either != 0,
+                _ => holds(a_low, b_high) == holds(a_high, b_low),
+            }
+        };
     let result = holds(a.bits ^ flip, b.bits ^ flip);
     Cell::all_or_nothing(result.into(), 1, certain, (a.taint | b.taint) & !ADDRESS)
 }

@@ -144,7 +144,9 @@ impl Machine<'_> {
         while let Some(frame) = group.frames.last_mut() {
             if frame.active == 0 {
                 match frame.waiting.pop() {
-                    Some((_, block, lanes)) => (frame.block, frame.next, frame.active) = (block, 0, lanes),
+                    Some((_, block, lanes)) => {
+                        (frame.block, frame.next, frame.active) = (block, 0, lanes)
+                    }
                     None => drop(group.frames.pop()),
                 }
                 continue;
@@ -203,7 +205,13 @@ impl Machine<'_> {
     }
 
     /// Runs a block's terminator.
-    fn leave(&mut self, group: &mut Group, function: FunctionId, block: Block, run: &Run) -> Result<()> {
+    fn leave(
+        &mut self,
+        group: &mut Group,
+        function: FunctionId,
+        block: Block,
+        run: &Run,
+    ) -> Result<()> {
         let terminator = &self.code.body(function)[block].terminator;
         group.loc = terminator.loc;
         let mut taken: SmallVec<[u64; 4]> = smallvec![0; terminator.edges.len()];
@@ -212,7 +220,9 @@ impl Machine<'_> {
             (Exit::Return, value) => return_from(group, value),
             (Exit::Unreachable, _) | (_, None) => {
                 let lane = group.active.trailing_zeros();
-                self.hazard(Hazard::Unreachable, group, lane, 0, |_| "reaches `unreachable`".into())?;
+                self.hazard(Hazard::Unreachable, group, lane, 0, |_| {
+                    "reaches `unreachable`".into()
+                })?;
             }
             (exit, Some(operand)) => {
                 for lane in group.lanes() {
@@ -237,9 +247,12 @@ impl Machine<'_> {
                 continue;
             }
             // Every argument is read before any parameter is set.
-            let (mut values, params) = (std::mem::take(&mut self.scratch), &routine.runs[edge.to].params);
+            let (mut values, params) =
+                (std::mem::take(&mut self.scratch), &routine.runs[edge.to].params);
             let scalars = |operand: Operand| {
-                (0..operand.parts).flat_map(move |part| Lanes(lanes).map(move |lane| operand.register(part, lane)))
+                (0..operand.parts).flat_map(move |part| {
+                    Lanes(lanes).map(move |lane| operand.register(part, lane))
+                })
             };
             for &arg in args {
                 scalars(arg).for_each(|register| values.push(group.registers[register]));
@@ -247,7 +260,9 @@ impl Machine<'_> {
             self.work += values.len() as u64 / 2;
             let mut moved = values.drain(..);
             for &param in params {
-                scalars(param).for_each(|register| group.registers[register] = moved.next().unwrap_or_default());
+                scalars(param).for_each(|register| {
+                    group.registers[register] = moved.next().unwrap_or_default()
+                });
             }
             drop(moved);
             self.scratch = values;
@@ -264,14 +279,17 @@ impl Machine<'_> {
 
 fn return_from(group: &mut Group, value: Option<Operand>) {
     match (group.frame().result, value) {
-        (Some(result), Some(value)) => group.fill(result, |group, part, lane| group.get(value, part, lane)),
+        (Some(result), Some(value)) => {
+            group.fill(result, |group, part, lane| group.get(value, part, lane))
+        }
         (Some(_), None) => {}
         (None, _) => {
             group.alive &= !group.active;
             let Some(value) = value else { return };
             group.returned.resize(group.width as usize, Vec::new());
             for lane in group.lanes() {
-                group.returned[lane as usize] = (0..value.parts).map(|part| group.get(value, part, lane)).collect();
+                group.returned[lane as usize] =
+                    (0..value.parts).map(|part| group.get(value, part, lane)).collect();
             }
         }
     }

@@ -34,7 +34,14 @@ pub struct Settings<'a> {
 
 impl Default for Settings<'_> {
     fn default() -> Self {
-        Self { steps: 500_000_000, total_steps: u64::MAX, strict: false, reversed: false, inventor: None, groups: Vec::new() }
+        Self {
+            steps: 500_000_000,
+            total_steps: u64::MAX,
+            strict: false,
+            reversed: false,
+            inventor: None,
+            groups: Vec::new(),
+        }
     }
 }
 
@@ -113,7 +120,8 @@ impl<'a> Machine<'a> {
         self.objects.push(Object::new(Kind::Null, String::new(), Vec::new(), false));
         for place in &self.code.places[1..] {
             let (global, size) = (place.global.map(|id| &globals[id]), place.size as usize);
-            let name = global.map_or("a local variable".into(), |global| format!("`{}`", global.name));
+            let name =
+                global.map_or("a local variable".into(), |global| format!("`{}`", global.name));
             let undefined = || vec![Byte::UNDEFINED; size];
             self.objects.push(match global.map_or(Space::THREAD, |global| global.space) {
                 Space::THREAD => {
@@ -143,17 +151,25 @@ impl<'a> Machine<'a> {
                     }
                 };
                 for (part, leaf) in (0..).zip(self.code.leaves(value)) {
-                    self.store_scalar(group, at.plus(leaf.offset), group.get(value, part, 0), leaf.width)?;
+                    self.store_scalar(
+                        group,
+                        at.plus(leaf.offset),
+                        group.get(value, part, 0),
+                        leaf.width,
+                    )?;
                 }
             }
         }
         // A function constant that is not given reads as zero.
         for constant in air::function_constants(module)? {
             let value = constant.value_in(module, &options.constants)?;
-            let taint = self.inventor.as_mut().map_or(0, |inventor| inventor.constant(constant.index));
+            let taint =
+                self.inventor.as_mut().map_or(0, |inventor| inventor.constant(constant.index));
             let ty = module.globals[constant.global].ty;
             let lanes = value.clone().unwrap_or(vec![0; module.types.lanes(ty) as usize]);
-            let bytes = lanes.iter().flat_map(|&bits| scatter(Cell::exact(bits).tainted(taint), module.types.bits(ty)));
+            let bytes = lanes
+                .iter()
+                .flat_map(|&bits| scatter(Cell::exact(bits).tainted(taint), module.types.bits(ty)));
             self.write_bytes(group, start(constant.global), &bytes.collect::<Vec<_>>())?;
             let given = Cell::exact(value.is_some().into()).tainted(taint);
             self.defined.insert(object_of(constant.global), given);
@@ -237,7 +253,8 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let thread = self.name_thread(group.threadgroup, group.first + lane % group.width);
-        let message = format!("{}: {thread} {}{}", hazard.name(), deed(self), self.name_instruction(group));
+        let message =
+            format!("{}: {thread} {}{}", hazard.name(), deed(self), self.name_instruction(group));
         let kind = if hazard == Hazard::StepLimit { ErrorKind::Limit } else { ErrorKind::Usage };
         let error = Error::new(kind, message).at(group.loc);
         self.report.hazards.push((hazard, taint, error.clone()));
@@ -246,13 +263,16 @@ impl<'a> Machine<'a> {
     }
 
     pub fn name_thread(&self, threadgroup: u32, thread: u32) -> String {
-        let [x, y, z] = self.shape.value(ThreadValue::PositionInGrid, threadgroup, thread, self.code.width);
+        let [x, y, z] =
+            self.shape.value(ThreadValue::PositionInGrid, threadgroup, thread, self.code.width);
         format!("thread ({x}, {y}, {z})")
     }
 
     fn name_instruction(&self, group: &Group) -> String {
         let module = self.code.module;
-        let Some((function, block, began)) = group.stack().next_back() else { return String::new() };
+        let Some((function, block, began)) = group.stack().next_back() else {
+            return String::new();
+        };
         let body = self.code.body(function);
         let inst = body[block].insts.get(began.wrapping_sub(1));
         let mut text = match inst.map(|&inst| body[inst].op) {

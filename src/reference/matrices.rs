@@ -119,13 +119,18 @@ impl Machine<'_> {
         };
         let at = |[pointer, row, element, _]: [[i64; 2]; 4], [x, y]: [i64; 2]| {
             let index = y.wrapping_mul(row[0]).wrapping_add(x.wrapping_mul(element[0]));
-            Access::new(lane, Cell::exact(pointer[0] as u64).tainted(taint)).plus(index.wrapping_mul(size) as u64)
+            Access::new(lane, Cell::exact(pointer[0] as u64).tainted(taint))
+                .plus(index.wrapping_mul(size) as u64)
         };
         let [columns, rows] = to[3].map(|extent| extent as u64);
-        self.spend(group, columns.max(1).saturating_mul(rows).saturating_mul((size as u64).max(2)))?;
+        self.spend(
+            group,
+            columns.max(1).saturating_mul(rows).saturating_mul((size as u64).max(2)),
+        )?;
         for (x, y) in (0..to[3][1]).flat_map(|y| (0..to[3][0]).map(move |x| (x, y))) {
             let wanted = [x.wrapping_add(origin[0]), y.wrapping_add(origin[1])];
-            let nearest = [0, 1].map(|axis| wanted[axis].min(from[3][axis].saturating_sub(1)).max(0));
+            let nearest =
+                [0, 1].map(|axis| wanted[axis].min(from[3][axis].saturating_sub(1)).max(0));
             let bytes = if from[3][0] > 0 && from[3][1] > 0 && (to_edge || nearest == wanted) {
                 self.read_bytes(group, at(from, nearest), size as usize)?
             } else {

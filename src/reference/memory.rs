@@ -140,7 +140,10 @@ impl Access {
     }
 
     pub fn plus(self, bytes: u64) -> Self {
-        Self { pointer: Cell { bits: self.pointer.bits.wrapping_add(bytes), ..self.pointer }, ..self }
+        Self {
+            pointer: Cell { bits: self.pointer.bits.wrapping_add(bytes), ..self.pointer },
+            ..self
+        }
     }
 }
 
@@ -181,7 +184,13 @@ impl Machine<'_> {
     }
 
     #[cold]
-    fn out_of_bounds(&mut self, group: &Group, at: Access, size: usize, writes: bool) -> Result<()> {
+    fn out_of_bounds(
+        &mut self,
+        group: &Group,
+        at: Access,
+        size: usize,
+        writes: bool,
+    ) -> Result<()> {
         let (id, offset) = locate(at.pointer.bits);
         let kind = self.objects.get(id).map(|object| &object.kind);
         let near = offset.unsigned_abs() < 1 << 16;
@@ -243,7 +252,9 @@ impl Machine<'_> {
         self.spend(group, size as u64 / 8)?;
         Ok(match self.read(group, at, size, None)? {
             None => vec![Byte::given(0, 0); size],
-            Some(bytes) if bytes.is_empty() || at.pointer.unknown != 0 => vec![Byte::UNDEFINED; size],
+            Some(bytes) if bytes.is_empty() || at.pointer.unknown != 0 => {
+                vec![Byte::UNDEFINED; size]
+            }
             Some(bytes) => bytes.to_vec(),
         })
     }
@@ -264,7 +275,13 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub fn store_scalar(&mut self, group: &mut Group, at: Access, cell: Cell, width: u32) -> Result<()> {
+    pub fn store_scalar(
+        &mut self,
+        group: &mut Group,
+        at: Access,
+        cell: Cell,
+        width: u32,
+    ) -> Result<()> {
         let mut bytes = [Byte::default(); 8];
         bytes.iter_mut().zip(scatter(cell, width)).for_each(|(slot, byte)| *slot = byte);
         self.write_bytes(group, at, &bytes[..width.div_ceil(8) as usize])
@@ -287,7 +304,8 @@ impl Machine<'_> {
             let is_address = shared && self.code.module.types.space(leaf.ty).is_some();
             for lane in group.lanes() {
                 let at = Access::new(lane, group.get(pointer, 0, lane)).plus(leaf.offset);
-                let cell = group.get(value, part, lane).tainted(if is_address { ADDRESS } else { 0 });
+                let cell =
+                    group.get(value, part, lane).tainted(if is_address { ADDRESS } else { 0 });
                 self.store_scalar(group, at, cell, leaf.width)?;
             }
         }
@@ -372,7 +390,8 @@ impl Machine<'_> {
 
 /// The leaves, if each starts at a byte of its own.
 fn addressable(leaves: &[Leaf]) -> Result<&[Leaf]> {
-    let packed = |pair: &[Leaf]| pair[0].offset + u64::from(pair[0].width.div_ceil(8)) > pair[1].offset;
+    let packed =
+        |pair: &[Leaf]| pair[0].offset + u64::from(pair[0].width.div_ceil(8)) > pair[1].offset;
     if leaves.windows(2).any(packed) {
         return Err(Error::unsupported("a vector in memory whose elements are not whole bytes"));
     }

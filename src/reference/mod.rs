@@ -36,7 +36,12 @@ use crate::ir::Module;
 use crate::launch::Launch;
 
 /// Runs a kernel and leaves its results in the launch, which a failure leaves as it was.
-pub fn run(module: &Module, entry: &EntryPoint, options: &Options, launch: &mut Launch) -> Result<Report> {
+pub fn run(
+    module: &Module,
+    entry: &EntryPoint,
+    options: &Options,
+    launch: &mut Launch,
+) -> Result<Report> {
     if entry.stage != Stage::Kernel {
         let stage = entry.stage.name();
         return Err(Error::usage(format!("`{}` is a {stage} function, not a kernel", entry.name)));

@@ -94,7 +94,8 @@ impl Now {
         if writes {
             history.write = self.stamp;
         } else if after_read == Ordered::Yes && history.read.reach == Reach::Thread
-            || history.read.time < self.threadgroup_barrier && self.reach(history.read) < Reach::Grid
+            || history.read.time < self.threadgroup_barrier
+                && self.reach(history.read) < Reach::Grid
         {
             history.read = self.stamp;
         } else {

@@ -27,14 +27,18 @@ impl Shape {
     }
 
     pub fn new(grid: [u32; 3], threadgroup: [u32; 3], max_threads: Option<u32>) -> Result<Self> {
-        let (threads, most) = (product(threadgroup), max_threads.unwrap_or(MAX_THREADS).min(MAX_THREADS));
+        let (threads, most) =
+            (product(threadgroup), max_threads.unwrap_or(MAX_THREADS).min(MAX_THREADS));
         if threads == 0 || threads > most.into() {
-            let message = format!("a threadgroup of {threads} threads: this kernel allows 1 to {most}");
+            let message =
+                format!("a threadgroup of {threads} threads: this kernel allows 1 to {most}");
             return Err(Error::usage(message));
         }
         let shape = Self { grid, threadgroup };
         match product(shape.counts()) {
-            count if count > u32::MAX.into() => Err(Error::limit(format!("a grid of {count} threadgroups"))),
+            count if count > u32::MAX.into() => {
+                Err(Error::limit(format!("a grid of {count} threadgroups")))
+            }
             _ => Ok(shape),
         }
     }

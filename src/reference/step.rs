@@ -17,7 +17,13 @@ impl Machine<'_> {
         let (a, b, c) = (arg(0), arg(1), arg(2));
         match (op, a.format) {
             (Op::Binary(op), Some(format)) => group.fill(result, |g, part, lane| {
-                floats::binary(op, flags | self.liberties, format, g.get(a, part, lane), g.get(b, part, lane))
+                floats::binary(
+                    op,
+                    flags | self.liberties,
+                    format,
+                    g.get(a, part, lane),
+                    g.get(b, part, lane),
+                )
             }),
             (Op::Binary(op), None) => group.fill(result, |g, part, lane| {
                 integers::binary(op, a.width, g.get(a, part, lane), g.get(b, part, lane))
@@ -26,7 +32,13 @@ impl Machine<'_> {
                 group.fill(result, |g, part, lane| floats::negate(format, g.get(a, part, lane)));
             }
             (Op::FloatCompare(predicate), Some(format)) => group.fill(result, |g, part, lane| {
-                floats::compare(predicate, flags, format, g.get(a, part, lane), g.get(b, part, lane))
+                floats::compare(
+                    predicate,
+                    flags,
+                    format,
+                    g.get(a, part, lane),
+                    g.get(b, part, lane),
+                )
             }),
             (Op::IntCompare(predicate), _) => group.fill(result, |g, part, lane| {
                 integers::compare(predicate, a.width, g.get(a, part, lane), g.get(b, part, lane))
@@ -45,7 +57,11 @@ impl Machine<'_> {
             (Op::InsertElement, _) => group.fill(result, |g, part, lane| {
                 let index = g.get(c, 0, lane).plain(c.width);
                 let here = index.bits == u64::from(part);
-                chosen_by(index, if here { g.get(b, 0, lane) } else { g.get(a, part, lane) }, a.width)
+                chosen_by(
+                    index,
+                    if here { g.get(b, 0, lane) } else { g.get(a, part, lane) },
+                    a.width,
+                )
             }),
             (Op::Shuffle, _) => {
                 let length = u64::from(self.code.module.types.lanes(a.ty));
@@ -100,7 +116,8 @@ impl Machine<'_> {
         if let Kind::Thread(own) = &self.objects[object].kind {
             for lane in group.lanes() {
                 let start = lane as usize * self.thread_memory.len() + own.start;
-                group.memory[start..][..own.len()].copy_from_slice(&self.thread_memory[own.clone()]);
+                group.memory[start..][..own.len()]
+                    .copy_from_slice(&self.thread_memory[own.clone()]);
                 self.work += own.len() as u64 / 16;
             }
         }
@@ -115,7 +132,8 @@ impl Machine<'_> {
                 _ if depth == 0 => {}
                 TypeData::Array(element, _) | TypeData::Vector(element, _) => ty = element,
                 _ => {
-                    let (field, at) = types.part(ty, group.get(index, 0, 0).bits).unwrap_or((ty, 0));
+                    let (field, at) =
+                        types.part(ty, group.get(index, 0, 0).bits).unwrap_or((ty, 0));
                     (ty, fields) = (field, fields.wrapping_add(at));
                     continue;
                 }
@@ -127,7 +145,9 @@ impl Machine<'_> {
             base = result;
         }
         if fields != 0 || args.len() == 1 {
-            group.fill(result, |g, part, lane| offset(g.spread(base, part, lane), Cell::exact(1), 64, fields));
+            group.fill(result, |g, part, lane| {
+                offset(g.spread(base, part, lane), Cell::exact(1), 64, fields)
+            });
         }
     }
 
@@ -137,7 +157,8 @@ impl Machine<'_> {
             Trunc | ZExt | SExt | PtrToInt | IntToPtr | AddrSpace => {
                 let taint = if op == PtrToInt { ADDRESS } else { 0 };
                 group.fill(result, |g, part, lane| {
-                    integers::resize(g.get(a, part, lane), a.width, result.width, op == SExt).tainted(taint)
+                    integers::resize(g.get(a, part, lane), a.width, result.width, op == SExt)
+                        .tainted(taint)
                 });
             }
             Bitcast if a.width == result.width && a.parts == result.parts => {
@@ -147,12 +168,20 @@ impl Machine<'_> {
                 regroup(a.width, result.width, part, |index| element(g, a, index.into(), lane))
             }),
             UiToFp | FpToUi => self.convert(group, (result, Unsigned), (a, Unsigned), false),
-            SiToFp | FpToSi | FpTrunc | FpExt => self.convert(group, (result, Signed), (a, Signed), false),
+            SiToFp | FpToSi | FpTrunc | FpExt => {
+                self.convert(group, (result, Signed), (a, Signed), false)
+            }
         }
     }
 
     /// Converts between numbers. Unless it `saturates`, a float out of range gives poison.
-    pub fn convert(&self, group: &mut Group, to: (Operand, Sign), from: (Operand, Sign), saturates: bool) {
+    pub fn convert(
+        &self,
+        group: &mut Group,
+        to: (Operand, Sign),
+        from: (Operand, Sign),
+        saturates: bool,
+    ) {
         let types = &self.code.module.types;
         let convert = |bits| maths::convert(types, (to.0.ty, to.1), (from.0.ty, from.1), bits);
         let [target, source] = [to, from].map(|(Operand { format, width, .. }, sign)| Number {
@@ -160,7 +189,8 @@ impl Machine<'_> {
             width,
             signed: sign == Sign::Signed,
         });
-        let least = if target.signed { -((1_u64 << (target.width.max(1) - 1)) as f64) } else { 0.0 };
+        let least =
+            if target.signed { -((1_u64 << (target.width.max(1) - 1)) as f64) } else { 0.0 };
         let range = least..least + mask(target.width) as f64 + 1.0;
         group.fill(to.0, |g, part, lane| {
             let cell = g.get(from.0, part, lane);
@@ -170,7 +200,9 @@ impl Machine<'_> {
                     let unknown = convert(cell.unknown);
                     Cell { bits: convert(cell.bits), unknown, ..cell }
                 }
-                (None, Some(format)) if !saturates && !range.contains(&Real::of(cell, format).value.trunc()) => {
+                (None, Some(format))
+                    if !saturates && !range.contains(&Real::of(cell, format).value.trunc()) =>
+                {
                     Cell::undefined(target.width).tainted(cell.taint)
                 }
                 _ => floats::convert(target, source, cell, convert),
@@ -199,6 +231,12 @@ pub fn chosen_by(index: Cell, cell: Cell, width: u32) -> Cell {
 #[inline]
 pub fn offset(pointer: Cell, index: Cell, width: u32, stride: u64) -> Cell {
     let index = index.plain(width);
-    let bits = pointer.bits.wrapping_add((sign_extend(index.bits, width) as u64).wrapping_mul(stride));
-    Cell::all_or_nothing(bits, 64, pointer.unknown | index.unknown == 0, pointer.taint | index.taint)
+    let bits =
+        pointer.bits.wrapping_add((sign_extend(index.bits, width) as u64).wrapping_mul(stride));
+    Cell::all_or_nothing(
+        bits,
+        64,
+        pointer.unknown | index.unknown == 0,
+        pointer.taint | index.taint,
+    )
 }

@@ -37,12 +37,23 @@ impl Device {
             scope.submit(|commands| {
                 scope.bind(commands, POINT, layout, find)?;
                 for Dispatch { groups: [x, y, z], specialization, push_constants } in &plan {
-                    let pushed: Vec<_> = push_constants.iter().flat_map(|it| it.to_ne_bytes()).collect();
+                    let pushed: Vec<_> =
+                        push_constants.iter().flat_map(|it| it.to_ne_bytes()).collect();
                     // SAFETY: the plan keeps within the layout and the device's limits.
                     unsafe {
-                        scope.raw.cmd_bind_pipeline(commands, POINT, pipelines[&specialization[..]]);
+                        scope.raw.cmd_bind_pipeline(
+                            commands,
+                            POINT,
+                            pipelines[&specialization[..]],
+                        );
                         if !pushed.is_empty() {
-                            scope.raw.cmd_push_constants(commands, layout.handle, COMPUTE, 0, &pushed);
+                            scope.raw.cmd_push_constants(
+                                commands,
+                                layout.handle,
+                                COMPUTE,
+                                0,
+                                &pushed,
+                            );
                         }
                         scope.raw.cmd_dispatch(commands, *x, *y, *z);
                     }
@@ -88,7 +99,8 @@ impl Device {
             let mut pipelines = Pipelines::new();
             for Dispatch { specialization, .. } in plan {
                 if !pipelines.contains_key(&specialization[..]) {
-                    let made = scope.kernel_pipeline(module, &layout, specialization, subgroup_size);
+                    let made =
+                        scope.kernel_pipeline(module, &layout, specialization, subgroup_size);
                     pipelines.insert(specialization, made?);
                 }
             }

@@ -24,9 +24,17 @@ pub enum Bound {
 
 /// The Vulkan type of a descriptor, and the length of its array.
 fn shape(descriptor: &Descriptor) -> (vk::DescriptorType, u32) {
-    match descriptor.kind {
-        DescriptorKind::StorageBuffer { .. } => (vk::DescriptorType::STORAGE_BUFFER, 1),
-    }
+    use vk::DescriptorType as Kind;
+    let kind = match descriptor.kind {
+        DescriptorKind::StorageBuffer { .. } => Kind::STORAGE_BUFFER,
+        DescriptorKind::SampledImage(_) => Kind::SAMPLED_IMAGE,
+        DescriptorKind::StorageImage(_) => Kind::STORAGE_IMAGE,
+        DescriptorKind::UniformTexelBuffer(_) => Kind::UNIFORM_TEXEL_BUFFER,
+        DescriptorKind::StorageTexelBuffer(_) => Kind::STORAGE_TEXEL_BUFFER,
+        DescriptorKind::InputAttachment { .. } => Kind::INPUT_ATTACHMENT,
+        DescriptorKind::Sampler { .. } => Kind::SAMPLER,
+    };
+    (kind, 1)
 }
 
 pub fn stage_flags(stage: Stage) -> vk::ShaderStageFlags {
@@ -47,7 +55,8 @@ impl Scope<'_> {
         let mut used = BTreeMap::new();
         for shader in shaders {
             let live = shader.descriptors.iter().filter(|it| it.read || it.written);
-            let buffers = live.clone().filter(|it| shape(it).0 == vk::DescriptorType::STORAGE_BUFFER);
+            let buffers =
+                live.clone().filter(|it| shape(it).0 == vk::DescriptorType::STORAGE_BUFFER);
             within(buffers.count(), "buffers", limits.max_per_stage_descriptor_storage_buffers)?;
             used.extend(live.map(|it| ((it.set, it.binding), (shader.stage, it))));
         }
@@ -55,14 +64,15 @@ impl Scope<'_> {
         within(count, "descriptor sets", limits.max_bound_descriptor_sets)?;
 
         let set_layout = |set| {
-            let bindings = used.range((set, 0)..=(set, u32::MAX)).map(|(_, &(stage, descriptor))| {
-                let (ty, count) = shape(descriptor);
-                vk::DescriptorSetLayoutBinding::default()
-                    .binding(descriptor.binding)
-                    .descriptor_type(ty)
-                    .descriptor_count(count)
-                    .stage_flags(stage_flags(stage))
-            });
+            let bindings =
+                used.range((set, 0)..=(set, u32::MAX)).map(|(_, &(stage, descriptor))| {
+                    let (ty, count) = shape(descriptor);
+                    vk::DescriptorSetLayoutBinding::default()
+                        .binding(descriptor.binding)
+                        .descriptor_type(ty)
+                        .descriptor_count(count)
+                        .stage_flags(stage_flags(stage))
+                });
             let bindings: Vec<_> = bindings.collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             // SAFETY: `info` points only to locals, and its bindings are distinct.
@@ -90,8 +100,9 @@ impl Scope<'_> {
             return Ok(());
         }
         let shapes = layout.used.values().map(|(_, descriptor)| shape(descriptor));
-        let sizes: Vec<_> =
-            shapes.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count }).collect();
+        let sizes: Vec<_> = shapes
+            .map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count })
+            .collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(layout.sets.len() as u32);
         // SAFETY: the pool has room for the sets, and each write fits its binding.
         unsafe {
@@ -111,7 +122,11 @@ impl Scope<'_> {
                     let update = |write| self.raw.update_descriptor_sets(&[write], &[]);
                     match find(stage, descriptor, element)? {
                         Bound::Buffer(buffer) => {
-                            let info = vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE };
+                            let info = vk::DescriptorBufferInfo {
+                                buffer,
+                                offset: 0,
+                                range: vk::WHOLE_SIZE,
+                            };
                             update(write.buffer_info(slice::from_ref(&info)));
                         }
                     }

@@ -86,9 +86,13 @@ impl Device {
             let choosable =
                 v13.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
             let usual = v11.subgroup_size;
-            let sizes =
-                if choosable { v13.min_subgroup_size..=v13.max_subgroup_size } else { usual..=usual };
-            let per_workgroup = if choosable { v13.max_compute_workgroup_subgroups } else { u32::MAX };
+            let sizes = if choosable {
+                v13.min_subgroup_size..=v13.max_subgroup_size
+            } else {
+                usual..=usual
+            };
+            let per_workgroup =
+                if choosable { v13.max_compute_workgroup_subgroups } else { u32::MAX };
             Ok(Self {
                 supported: Features::query(&instance, physical, &extensions),
                 subgroups: Subgroups { usual, sizes, choosable, per_workgroup },
@@ -116,9 +120,13 @@ impl Device {
             narrow_types: has(&["shaderInt8", "shaderInt16", "shaderFloat16"])
                 && has(&["storageBuffer8BitAccess", "storageBuffer16BitAccess"]),
             float_controls2: has(&["shaderFloatControls2"]),
-            float_atomic_add: has(&["shaderBufferFloat32AtomicAdd", "shaderSharedFloat32AtomicAdd"]),
+            float_atomic_add: has(&[
+                "shaderBufferFloat32AtomicAdd",
+                "shaderSharedFloat32AtomicAdd",
+            ]),
             int64_atomics: has(&["shaderBufferInt64Atomics", "shaderSharedInt64Atomics"]),
             device_addresses: has(&["bufferDeviceAddress"]),
+            ..Target::desktop()
         }
     }
 
@@ -164,7 +172,8 @@ impl Device {
             Error::unsupported(format!("the shader needs {name}, which {} lacks", self.name()))
         };
         let mut features = Features::NONE;
-        let mut extensions: Vec<_> = shaders.iter().flat_map(|it| &it.extensions).cloned().collect();
+        let mut extensions: Vec<_> =
+            shaders.iter().flat_map(|it| &it.extensions).cloned().collect();
         let reflected = shaders.iter().flat_map(|it| &it.features).map(String::as_str);
         // Without robust access, a wild read on a CPU driver ends the process.
         for name in reflected.chain(extra.iter().copied()).chain(["robustBufferAccess"]) {

@@ -139,7 +139,8 @@ impl Features {
         }
         // SAFETY: the first block starts with the layout of `VkPhysicalDeviceFeatures2`.
         let result = with(unsafe { &mut *head.cast() });
-        let bits = |block: Block| block.flags.iter().rev().fold(0, |all, &on| all << 1 | u64::from(on));
+        let bits =
+            |block: Block| block.flags.iter().rev().fold(0, |all, &on| all << 1 | u64::from(on));
         (Self(blocks.map(bits)), result)
     }
 }

@@ -27,7 +27,8 @@ impl Scope<'_> {
     ) -> Result<vk::DeviceMemory> {
         let device = self.device;
         // SAFETY: a query.
-        let memory = unsafe { device.instance.get_physical_device_memory_properties(device.physical) };
+        let memory =
+            unsafe { device.instance.get_physical_device_memory_properties(device.physical) };
         let with = |&flags| {
             (0..memory.memory_type_count).find(|&index| {
                 needs.memory_type_bits >> index & 1 != 0
@@ -83,11 +84,13 @@ impl Scope<'_> {
     /// Copies a launch's buffers to the device, and fills in its pointers.
     pub fn upload(&self, launch: &Launch) -> Result<BTreeMap<u32, Buffer<'_>>> {
         launch.check_pointers()?;
-        let upload = |(&index, bytes): (_, &Vec<u8>)| Ok((index, self.storage_buffer(bytes, index)?));
+        let upload =
+            |(&index, bytes): (_, &Vec<u8>)| Ok((index, self.storage_buffer(bytes, index)?));
         let mut buffers = launch.buffers.iter().map(upload).collect::<Result<BTreeMap<_, _>>>()?;
         // Without the feature, the module follows no pointer.
         for pointer in launch.pointers.iter().filter(|_| self.is_enabled("bufferDeviceAddress")) {
-            let info = vk::BufferDeviceAddressInfo::default().buffer(buffers[&pointer.target].handle);
+            let info =
+                vk::BufferDeviceAddressInfo::default().buffer(buffers[&pointer.target].handle);
             // SAFETY: the feature is on, so the buffer was made with an address.
             let address = unsafe { self.raw.get_buffer_device_address(&info) };
             let address = (address + u64::from(pointer.target_offset)).to_le_bytes();

@@ -85,7 +85,15 @@ impl<'a> Scope<'a> {
                 .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
                 .dst_access_mask(vk::AccessFlags::HOST_READ);
             let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
-            raw.cmd_pipeline_barrier(buffers[0], from, to, Default::default(), &[visible], &[], &[]);
+            raw.cmd_pipeline_barrier(
+                buffers[0],
+                from,
+                to,
+                Default::default(),
+                &[visible],
+                &[],
+                &[],
+            );
             check(raw.end_command_buffer(buffers[0]), "record commands")?;
             instance::silence()?;
 

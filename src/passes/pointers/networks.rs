@@ -242,7 +242,7 @@ fn choose(types: &Types, evidence: &Evidence, options: &Options) -> (Model, Rule
     let several = scalars.members().count() > 1;
     let both_grains = evidence.as_scalars && evidence.as_vectors;
     if scalars.has_odd()
-        || scalars.members().any(|ty| types.store_size(ty) != bytes.into())
+        || scalars.members().any(|ty| types.store_size(ty) != u64::from(bytes))
         || !used && bytes == 1
     {
         return raw(Rule::Mixed);

@@ -131,7 +131,7 @@ impl<'a> Storage<'a> {
         let whole = self.has_views(module, root)
             && !self.options.tuning.no_whole_part
             && matches!(lanes, 2 | 4)
-            && types.store_size(cell) == size.into()
+            && types.store_size(cell) == u64::from(size)
             && align >= size * lanes;
         if whole { module.types.vector(cell, lanes) } else { cell }
     }

@@ -162,7 +162,9 @@ impl<'a> Binder<'a> {
                 }
             }
             (Space::THREADGROUP, None) => {
-                return Err(Error::unsupported("tile shaders: threadgroup memory outside a kernel"));
+                return Err(Error::unsupported(
+                    "tile shaders: threadgroup memory outside a kernel",
+                ));
             }
             (Space(space), _) => {
                 return Err(Error::unsupported(format!("a buffer in address space {space}")));
