@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Limit,
     /// The request does not fit the shader: an unknown entry point, a missing buffer.
     Usage,
+    /// The host ended the work through a [`Cancel`](crate::Cancel).
+    Cancelled,
     /// The validator rejected our output. This is a bug in the compiler.
     Invalid,
     /// Any other bug in the compiler.

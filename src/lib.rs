@@ -1,4 +1,31 @@
 //! Compiles Apple's Metal shaders (AIR) to Vulkan SPIR-V.
+//!
+//! The input is the bytes of a `.metallib`, an `.air` file, LLVM text, or a Mach-O file with
+//! libraries in it. The output is a [`Shader`]: the module's words, and the [`Reflection`] that a
+//! host builds its pipeline from.
+//!
+//! ```
+//! use metal2vulkan::{Library, Options};
+//!
+//! let bytes = std::fs::read("tests/data/pair.ll")?;
+//! let shader = Library::open(&bytes)?.translate("add", &Options::default())?;
+//! assert_eq!(shader.words[0], 0x0723_0203);
+//! assert_eq!(shader.reflection.descriptors[0].name, "values");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library prints nothing, reads no environment variable and keeps no global state. Every
+//! failure is an [`Error`], a bug of its own too, and every type is `Send` and `Sync`. A thread
+//! with 1 MiB of stack is enough for any input.
+//!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `validate` | spirv-val, compiled in and run on every module; needs a C++ compiler |
+//! | `wgsl` | `Library::translate_to_wgsl`, through `naga` |
+//! | `engines` | Running shaders, on Vulkan or in the reference interpreter |
+//! | `cli` | The `metal2vulkan` command |
+//!
+//! All are on by default, and translation needs none of them.
 #![allow(dead_code, unused_imports)]
 
 #[cfg(feature = "cli")]
@@ -35,9 +62,9 @@ mod limits;
 
 pub use air::Stage;
 pub use error::{Error, ErrorKind, Place, Result};
-pub use interface::{Bindings, Options, Reflection, Shader, Target, Validator};
+pub use interface::{Bindings, Cancel, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
-pub use library::{Library, translate};
+pub use library::{CacheKey, Library, translate};
 pub use read::container::Entry;
 
 /// Running translated shaders on the local Vulkan driver.
@@ -73,7 +100,9 @@ fn compile(module: ir::Module, entry: air::Listed, options: &Options) -> Result<
     let mut program = Program::new(module, entry, options)?;
     program.run(EARLY_PASSES)?;
     program.run(LATE_PASSES)?;
+    options.proceed()?;
     let shader = options.debug.time("emit", || emit::emit(program))?;
+    options.proceed()?;
     options.debug.time("validate", || emit::validate(&shader, &options.validator))?;
     Ok(shader)
 }

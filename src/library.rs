@@ -7,11 +7,23 @@ use crate::ir::Module;
 use crate::read::container::{self, Entry};
 use crate::read::{self, Detail};
 use crate::{ir, limits};
+use sha2::{Digest, Sha256};
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 
 /// Translates the one entry point of a file. [`Library`] takes files that have several.
+///
+/// # Errors
+/// As [`Library::open`] and [`Library::translate`], and if there are several entry points.
+///
+/// ```
+/// use metal2vulkan::{ErrorKind, Options};
+///
+/// let error = metal2vulkan::translate(b"kernel void f() {}", &Options::default()).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Usage);
+/// assert!(error.message().contains("this is Metal source"));
+/// ```
 pub fn translate(bytes: &[u8], options: &Options) -> Result<Shader> {
     let library = Library::open(bytes)?;
     library.translate_entry(library.find(None)?, options)
@@ -21,19 +33,47 @@ pub fn translate(bytes: &[u8], options: &Options) -> Result<Shader> {
 ///
 /// It borrows the bytes and reads only the function asked for, so a mapped file costs what is
 /// used of it. Any number of threads can translate from one `Library`.
+///
+/// ```
+/// use metal2vulkan::{Library, Options};
+///
+/// let bytes = std::fs::read("tests/data/pair.ll")?;
+/// let (library, options) = (&Library::open(&bytes)?, &Options::default());
+/// std::thread::scope(|scope| {
+///     for entry in library.entries() {
+///         scope.spawn(move || library.translate(&entry.name, options).unwrap());
+///     }
+/// });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Library<'a> {
     bytes: &'a [u8],
     entries: Vec<Entry>,
     is_text: bool,
-    /// A bare module is read to list its entry points. The first translation takes it from here.
-    unused: Mutex<Option<Module>>,
+    /// A bare module is read to list its entry points, and is kept so as not to be read again.
+    bare: Mutex<Option<Module>>,
+}
+
+/// Names the result of a translation without doing it. See [`Library::cache_key`].
+///
+/// It prints as 64 hexadecimal digits, which make a good file name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CacheKey(pub [u8; 32]);
+
+impl fmt::Display for CacheKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
 }
 
 impl<'a> Library<'a> {
     /// Finds the functions in a file, whose kind comes from its content.
+    ///
+    /// # Errors
+    /// If the file is damaged or holds no AIR. The message says what it is instead, where known.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         contain(|| {
-            let library = Self { bytes, entries: vec![], is_text: false, unused: Mutex::default() };
+            let library = Self { bytes, entries: vec![], is_text: false, bare: Mutex::default() };
             match container::entries(bytes)? {
                 Some(entries) => Ok(Self { entries, ..library }),
                 None => Self { is_text: !container::is_bitcode(bytes), ..library }
@@ -61,7 +101,7 @@ impl<'a> Library<'a> {
                  `!air.fragment` metadata that lists one",
             ));
         }
-        Ok(Self { entries, unused: Mutex::new(Some(module)), ..self })
+        Ok(Self { entries, bare: Mutex::new(Some(module)), ..self })
     }
 
     /// Every function, in the order of the file.
@@ -90,12 +130,42 @@ impl<'a> Library<'a> {
         }
     }
 
-    /// Translates the function of this name.
+    /// Translates the function of this name. The same function and options always give the same
+    /// words.
+    ///
+    /// # Errors
+    /// If there is no such function, it is damaged, it needs what the compiler or the target lacks,
+    /// it is past a limit, or [`Options::cancel`] ends the work. [`Error::kind`] tells which.
     pub fn translate(&self, name: &str, options: &Options) -> Result<Shader> {
         self.translate_entry(self.find(Some(name))?, options)
     }
 
+    /// A key for a shader cache: a SHA-256 of this crate's version, the function's name and module,
+    /// and the options that decide the output. It is the same on every machine and in every run,
+    /// and does not change with a `.metallib`'s other functions. The function is not parsed.
+    ///
+    /// # Errors
+    /// If there is no such function.
+    ///
+    /// ```
+    /// # use metal2vulkan::{Library, Options};
+    /// # let library = Library::open(include_bytes!("../tests/data/pair.ll"))?;
+    /// let mut options = Options::default();
+    /// let key = library.cache_key("add", &options)?;
+    /// options.target.subgroup_size = 64;
+    /// assert_ne!(library.cache_key("add", &options)?, key);
+    /// # Ok::<(), metal2vulkan::Error>(())
+    /// ```
+    pub fn cache_key(&self, name: &str, options: &Options) -> Result<CacheKey> {
+        let module = self.module_bytes(self.find(Some(name))?);
+        let version = env!("CARGO_PKG_VERSION");
+        let head = serde_json::to_vec(&(version, name, options))
+            .map_err(|error| Error::internal(error.to_string()))?;
+        Ok(CacheKey(Sha256::new().chain_update(head).chain_update(module).finalize().into()))
+    }
+
     pub(crate) fn translate_entry(&self, entry: &Entry, options: &Options) -> Result<Shader> {
+        options.proceed()?;
         let (module, listed) = self.load(entry, Detail::Lean)?;
         contain(|| crate::compile(module, listed, options)).map_err(|it| self.locate(entry, it))
     }
@@ -103,8 +173,7 @@ impl<'a> Library<'a> {
     /// Reads and verifies the module of an entry point.
     pub(crate) fn load(&self, entry: &Entry, detail: Detail) -> Result<(Module, Listed)> {
         let load = || {
-            let unused = self.unused.lock().ok().and_then(|mut module| module.take());
-            let module = match unused.filter(|_| detail == Detail::Lean) {
+            let module = match self.kept(detail) {
                 Some(module) => module,
                 None => self.read(entry, detail)?,
             };
@@ -126,6 +195,12 @@ impl<'a> Library<'a> {
         contain(load).map_err(|error| self.locate(entry, error))
     }
 
+    /// The bare module. With one entry point it is seldom wanted twice, so it is not copied.
+    fn kept(&self, detail: Detail) -> Option<Module> {
+        let mut bare = self.bare.lock().ok().filter(|_| detail == Detail::Lean)?;
+        if self.entries.len() == 1 { bare.take() } else { bare.clone() }
+    }
+
     fn read(&self, entry: &Entry, detail: Detail) -> Result<Module> {
         let bytes = self.module_bytes(entry);
         if bytes.len() > limits::MODULE_BYTES {
@@ -144,6 +219,18 @@ impl<'a> Library<'a> {
     /// The module of an entry point, as a file of its own.
     pub(crate) fn module_bytes(&self, entry: &Entry) -> &'a [u8] {
         &self.bytes[entry.module.clone()]
+    }
+
+    /// The same as LLVM text, with all that changes its translation.
+    #[cfg(feature = "cli")]
+    pub(crate) fn module_text(&self, entry: &Entry) -> Result<String> {
+        contain(|| Ok(ir::print(&self.read(entry, Detail::Lean)?)))
+            .map_err(|error| self.locate(entry, error))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_text(&self) -> bool {
+        self.is_text
     }
 
     /// Turns an offset in an entry point's module into a place in the file.

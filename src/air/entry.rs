@@ -83,6 +83,8 @@ pub struct EntryPoint {
 pub struct Argument {
     pub name: String,
     pub type_name: String,
+    /// The attribute that gives it its role, such as `air.buffer`.
+    pub attribute: String,
     /// The global that the initialisers set to nonzero if the argument exists.
     pub gate: Option<GlobalId>,
     pub role: Role,
@@ -107,7 +109,7 @@ pub enum Role {
 
 impl Role {
     /// Its slots, counts and indices.
-    fn numbers(&self) -> Vec<Number> {
+    pub fn numbers(&self) -> Vec<Number> {
         match *self {
             Self::Buffer(Buffer { slot, count, .. }) | Self::Handles { slot, count, .. } => {
                 vec![slot, count]
@@ -312,6 +314,7 @@ impl Argument {
         let gate =
             if fields.eat("air.function_constant") { Some(fields.node()?.global()?) } else { None };
         let role = fields.string()?;
+        let attribute = role.to_owned();
         let attributes = Attributes::read(role, &mut fields)?;
         let role = match (read_role(role, &attributes), attributes.unknown) {
             (Ok(role), None) => role,
@@ -319,7 +322,7 @@ impl Argument {
             (Err(error), _) => Role::Refused(error.at(loc)),
         };
         let (name, type_name) = (attributes.name.to_owned(), attributes.type_name.to_owned());
-        Ok(Self { name, type_name, gate, role, loc })
+        Ok(Self { name, type_name, attribute, gate, role, loc })
     }
 }
 

@@ -61,6 +61,7 @@ impl From<Error> for Verdict {
         let status = match error.kind() {
             ErrorKind::Malformed => return Self::new(Outcome::Malformed, error.to_string()),
             ErrorKind::Unsupported | ErrorKind::Limit | ErrorKind::Usage => Outcome::Unsupported,
+            ErrorKind::Cancelled => Outcome::Timeout,
             ErrorKind::Invalid => Outcome::Invalid,
             ErrorKind::Internal => Outcome::Crash,
         };

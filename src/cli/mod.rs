@@ -5,8 +5,12 @@
 mod census;
 mod environment;
 mod explain;
+mod extract;
 mod files;
+mod folder;
+mod format;
 mod launch;
+mod list;
 mod reproduction;
 mod run;
 mod settings;
@@ -32,6 +36,10 @@ metal2vulkan.";
 enum Command {
     /// Translate to SPIR-V (the default command)
     Translate(translate::Args),
+    /// List the entry points, with their arguments and function constants
+    List(list::Args),
+    /// Write each function of a library as .air, or as .ll
+    Extract(extract::Args),
     /// Show how each memory object is stored, and why
     Explain(explain::Args),
     /// Run a kernel
@@ -46,6 +54,8 @@ impl Command {
     fn run(self, env: &Environment) -> anyhow::Result<Status> {
         match self {
             Self::Translate(args) => translate::run(args, env),
+            Self::List(args) => list::run(args, env),
+            Self::Extract(args) => extract::run(args, env),
             Self::Explain(args) => explain::run(args, env),
             Self::Run(args) => run::run(args, env),
             Self::Census(args) => census::run(args, env),

@@ -60,7 +60,7 @@ impl fmt::Display for Blamed {
 }
 
 /// Keeps a file's control characters away from the terminal.
-fn printable(character: char) -> char {
+pub fn printable(character: char) -> char {
     if character.is_control() { ' ' } else { character }
 }
 

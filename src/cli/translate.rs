@@ -2,13 +2,14 @@
 
 use super::environment::Environment;
 use super::files::{self, Input, is_standard};
-use super::reproduction;
+use super::format::Format;
 use super::settings::{Settings, Source, check_constants};
 use super::status::{self, Status};
-use crate::{Entry, Error, Library, Options, Shader, Stage};
-use anyhow::{Context, Result, ensure};
+use super::{folder, reproduction};
+use crate::{Entry, Error, Library, Options, Reflection, Stage};
+use anyhow::{Result, ensure};
 use std::io::{self, IsTerminal};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("result").required(true).multiple(true))]
@@ -18,9 +19,12 @@ pub struct Args {
     /// The same as --output, and prints a line with PASS or FALLBACK
     #[arg(value_name = "OUTPUT", group = "result", conflicts_with = "output")]
     second: Option<PathBuf>,
-    /// The SPIR-V file, or a folder for NAME.spv and NAME.json of each entry point
+    /// A .spv, .spvasm or .wgsl file, or a folder for NAME.spv and NAME.json of each entry point
     #[arg(short, long, value_name = "PATH", group = "result")]
     output: Option<PathBuf>,
+    /// What to write [default: what the extension says, or spv]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write reflection as JSON
     #[arg(long, value_name = "FILE", group = "result")]
     emit_meta: Option<PathBuf>,
@@ -65,6 +69,11 @@ impl Args {
         self.output.as_deref().or(self.second.as_deref())
     }
 
+    fn format(&self) -> Format {
+        let file = self.output().filter(|path| !folder::is_folder(path));
+        self.format.or(file.map(Format::of)).unwrap_or(Format::Spv)
+    }
+
     fn outputs(&self) -> impl Iterator<Item = &Path> {
         self.output().into_iter().chain(self.emit_meta.as_deref())
     }
@@ -82,28 +91,47 @@ impl Args {
     fn translate(&self, env: &Environment) -> Result<Status> {
         ensure!(self.output() != self.emit_meta.as_deref(), "SPIR-V and JSON need a file each");
         let on_terminal = self.output().is_some_and(is_standard) && io::stdout().is_terminal();
-        ensure!(!on_terminal, "SPIR-V is not text; redirect standard output, or name a file");
+        ensure!(
+            !on_terminal || self.format() != Format::Spv,
+            "SPIR-V is not text; redirect standard output, name a file, or add --format spvasm"
+        );
         let options = self.settings.options(env)?;
         let input = Input::open(&self.source.input)?;
         self.outputs().try_for_each(|output| input.protect_from(output))?;
         reproduction::guard(env, &input, || {
             let blame = |error| input.blame(error);
             let library = Library::open(&input).map_err(blame)?;
-            if let Some(folder) = self.output().filter(|path| is_folder(path)) {
+            if let Some(folder) = self.output().filter(|path| folder::is_folder(path)) {
                 ensure!(self.emit_meta.is_none(), "a folder gets NAME.json without --emit-meta");
                 ensure!(self.stage != Some(StageName::Passthrough), "passthrough needs a file");
-                let entries = match self.source.entry {
-                    Some(_) => vec![self.entry(&library).map_err(blame)?],
-                    None => self.of_stage(&library).collect(),
-                };
-                return whole_library(&input, &library, &entries, &options, folder);
+                return self.whole_library(folder, &input, &library, &options);
             }
-            let shader = self.shader(&library, &options).map_err(blame)?;
-            let (module, json) = (shader.to_bytes(), reflection_json(&shader)?);
+            let (module, reflection) = self.shader(&library, &options).map_err(blame)?;
+            let json = reflection.to_json().into_bytes();
             let outputs = [(self.output(), &module), (self.emit_meta.as_deref(), &json)];
             let outputs = outputs.iter().filter_map(|&(path, bytes)| Some((path?, &bytes[..])));
             files::write_all(&outputs.collect::<Vec<_>>())?;
             Ok(Status::Success)
+        })
+    }
+
+    /// Writes each function that translates, and reports the others.
+    fn whole_library(
+        &self,
+        folder: &Path,
+        input: &Input,
+        library: &Library<'_>,
+        options: &Options,
+    ) -> Result<Status> {
+        let named = self.source.entry.as_ref().map(|_| self.entry(library));
+        let only = named.transpose().map_err(|error| input.blame(error))?;
+        let wanted = |entry: &Entry| {
+            only.is_none_or(|only| only == entry) && self.stage().is_none_or(|it| it == entry.stage)
+        };
+        let format = self.format();
+        folder::fill(folder, input, library, wanted, |entry| {
+            let (module, reflection) = format.translate(library, entry, options)?;
+            Ok(vec![(format.extension(), module), ("json", reflection.to_json().into_bytes())])
         })
     }
 
@@ -129,47 +157,16 @@ impl Args {
         }
     }
 
-    fn shader(&self, library: &Library<'_>, options: &Options) -> crate::Result<Shader> {
+    fn shader(
+        &self,
+        library: &Library<'_>,
+        options: &Options,
+    ) -> crate::Result<(Vec<u8>, Reflection)> {
         let entry = self.entry(library)?;
         check_constants(library, entry, options)?;
         if self.stage == Some(StageName::Passthrough) {
             return Err(Error::unsupported("--stage passthrough"));
         }
-        library.translate_entry(entry, options)
+        self.format().translate(library, entry, options)
     }
-}
-
-fn is_folder(path: &Path) -> bool {
-    !is_standard(path) && (path.is_dir() || path.to_string_lossy().ends_with(path::is_separator))
-}
-
-fn reflection_json(shader: &Shader) -> Result<Vec<u8>> {
-    Ok((serde_json::to_string_pretty(&shader.reflection)? + "\n").into_bytes())
-}
-
-/// Writes each function that translates, and reports the others.
-fn whole_library(
-    input: &Input,
-    library: &Library<'_>,
-    entries: &[&Entry],
-    options: &Options,
-    folder: &Path,
-) -> Result<Status> {
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let mut worst = Status::Success;
-    for entry in entries {
-        match library.translate_entry(entry, options) {
-            Ok(shader) => {
-                let name = entry.name.replace(path::is_separator, "_");
-                files::write_all(&[
-                    (&folder.join(format!("{name}.spv")), &shader.to_bytes()),
-                    (&folder.join(format!("{name}.json")), &reflection_json(&shader)?),
-                ])?;
-            }
-            Err(error) => {
-                worst = worst.max(status::report(&input.blame(error).context(entry.name.clone())));
-            }
-        }
-    }
-    Ok(worst)
 }

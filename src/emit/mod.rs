@@ -3,6 +3,7 @@
 //! Every decision has been made by the time the emitter runs; it only spells. Types, constants and
 //! variables are declared at their first use, so the output depends on the body alone.
 
+mod assembly;
 mod capabilities;
 mod declarations;
 mod floats;

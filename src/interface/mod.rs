@@ -1,11 +1,13 @@
 //! What a host asks for and what it is told: options, targets, reflection and dispatch plans.
 
+mod cancel;
 mod dispatch;
 mod graphics;
 mod options;
 mod reflection;
 mod target;
 
+pub use cancel::*;
 pub use dispatch::*;
 pub use graphics::*;
 pub use options::*;

@@ -1,12 +1,24 @@
 //! How to translate.
 
-use super::{Port, SamplerState, Target};
+use super::{Cancel, Port, SamplerState, Target};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The settings of one translation. Start from [`Options::default`] and change fields.
-#[derive(Clone, Debug, Default)]
+///
+/// With `serde`, the fields that decide the output are stored, and absent ones take their defaults.
+///
+/// ```
+/// use metal2vulkan::{Options, Target};
+///
+/// let mut options = Options::default();
+/// options.target = Target::portable();
+/// options.constants.push(("use_bias".into(), "true".into()));
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The device to translate for.
@@ -26,13 +38,27 @@ pub struct Options {
     /// The state of bound samplers, by Metal index. Only pixel coordinates need to be told.
     pub samplers: Vec<(u32, SamplerState)>,
     /// How the output is checked.
+    #[serde(skip)]
     pub validator: Validator,
+    /// Ends the translation early, on request or after a time.
+    #[serde(skip)]
+    pub cancel: Option<Cancel>,
+    #[serde(skip)]
     pub(crate) tuning: Tuning,
+    #[serde(skip)]
     pub(crate) debug: Debugging,
 }
 
+impl Options {
+    /// Fails once the host has given up on this translation.
+    pub(crate) fn proceed(&self) -> crate::error::Result<()> {
+        self.cancel.as_ref().map_or(Ok(()), Cancel::check)
+    }
+}
+
 /// The descriptor sets, and the first binding of each kind of resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Bindings {
     /// The set of kernels and vertex shaders: 0.

@@ -3,6 +3,7 @@
 use super::{Graphics, Image, Sampler};
 pub use crate::air::PointerMember;
 use crate::air::Stage;
+use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form of [`Reflection`].
@@ -187,6 +188,38 @@ pub mod spec_id {
 }
 
 impl Reflection {
+    /// The versioned JSON that `--emit-meta` writes, for a host to keep beside the module.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("reflection has only strings as keys") + "\n"
+    }
+
+    /// Reads what [`Self::to_json`] wrote.
+    ///
+    /// # Errors
+    /// If the text is no reflection, or is of another version of the format.
+    ///
+    /// ```
+    /// # use metal2vulkan::{Options, Reflection};
+    /// # let bytes = include_bytes!("../../tests/data/pair.ll");
+    /// let shader = metal2vulkan::Library::open(bytes)?.translate("add", &Options::default())?;
+    /// assert_eq!(Reflection::from_json(&shader.reflection.to_json())?, shader.reflection);
+    /// # Ok::<(), metal2vulkan::Error>(())
+    /// ```
+    pub fn from_json(json: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let malformed = |error| Error::malformed(format!("this is no reflection: {error}"));
+        let Versioned { version } = serde_json::from_str(json).map_err(malformed)?;
+        if version != REFLECTION_VERSION {
+            return Err(Error::unsupported(format!(
+                "this reflection has version {version}, and this library reads {REFLECTION_VERSION}"
+            )));
+        }
+        serde_json::from_str(json).map_err(malformed)
+    }
+
     pub(crate) fn new(entry: &str, stage: Stage) -> Self {
         Self {
             version: REFLECTION_VERSION,

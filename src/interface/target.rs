@@ -1,7 +1,10 @@
 //! What the device that will run a module can do.
 
+use serde::{Deserialize, Serialize};
+
 /// The Vulkan features that a translation may use.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Target {
     /// The device's subgroup size: a power of two from 4 to 128.

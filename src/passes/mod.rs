@@ -53,6 +53,7 @@ impl<'o> Program<'o> {
     pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
         let options = self.options;
         for &(name, pass) in passes {
+            options.proceed()?;
             options.debug.time(name, || pass(self))?;
             self.inspect(name)?;
         }

@@ -1,0 +1,46 @@
+//! `extract`: each function of a library as a file of its own.
+
+use super::environment::Environment;
+use super::files::{self, Input, is_standard};
+use super::settings::Source;
+use super::status::Status;
+use super::{folder, reproduction};
+use crate::{Entry, Library};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The folder for NAME.air or NAME.ll; `-` prints one function
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Write LLVM text, without debug information, in place of bitcode
+    #[arg(long)]
+    text: bool,
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    let input = Input::open(&args.source.input)?;
+    reproduction::guard(env, &input, || {
+        let blame = |error| input.blame(error);
+        let library = Library::open(&input).map_err(blame)?;
+        let name = input.name();
+        ensure!(args.text || !library.is_text(), "{name} is text and has no bitcode; add --text");
+        let contents = |entry: &Entry| match args.text {
+            true => library.module_text(entry).map(String::into_bytes),
+            false => Ok(library.module_bytes(entry).to_vec()),
+        };
+        let named = args.source.entry.as_deref();
+        if is_standard(&args.output) {
+            files::write(&args.output, &library.find(named).and_then(contents).map_err(blame)?)?;
+            return Ok(Status::Success);
+        }
+        let only = named.map(|_| library.find(named)).transpose().map_err(blame)?;
+        let wanted = |entry: &Entry| only.is_none_or(|only| only == entry);
+        let extension = if args.text { "ll" } else { "air" };
+        let make = |entry: &Entry| Ok(vec![(extension, contents(entry)?)]);
+        folder::fill(&args.output, &input, &library, wanted, make)
+    })
+}
