@@ -1,0 +1,109 @@
+//! Runs each `tests/cases/**/*.ll` by its directives. `CASE=text` takes only those whose path
+//! contains the text.
+
+mod script;
+
+use crate::support::{
+    ALL_LANES, LANES, Run, command, disassemble, files, repository, use_lavapipe,
+};
+use rayon::prelude::*;
+use script::Step;
+use std::path::Path;
+use std::{env, fs};
+
+const POINTER_SETTINGS: [&str; 4] = ["words", "bytes", "no-whole-part", "no-reinterpret"];
+
+/// One way to run a command.
+#[derive(Clone, Debug)]
+struct Variant {
+    arguments: Vec<&'static str>,
+    pointers: &'static str,
+    lanes: u32,
+}
+
+/// The command as written, and each variant that the step asks for. Variants do not multiply.
+fn variants(step: &Step, words: &[&str]) -> Result<Vec<Variant>, String> {
+    let plain = Variant { arguments: Vec::new(), pointers: "", lanes: LANES };
+    let with = |arguments: [_; 2]| Variant { arguments: arguments.into(), ..plain.clone() };
+    let mut all = vec![plain.clone()];
+    for word in &step.variants {
+        match word.as_str() {
+            "pointers" => {
+                all.extend(POINTER_SETTINGS.map(|pointers| Variant { pointers, ..plain.clone() }));
+            }
+            "lanes" => {
+                let others = ALL_LANES.into_iter().filter(|&lanes| lanes != LANES);
+                all.extend(others.map(|lanes| Variant { lanes, ..plain.clone() }));
+            }
+            "targets" => all.extend(["desktop", "portable"].map(|it| with(["--target", it]))),
+            "portable" => all.push(with(["--target", "portable"])),
+            _ => return Err(format!("`EACH: {word}` is unknown")),
+        }
+    }
+    if words[0] == "run" && !words.contains(&"--engine") {
+        all.push(with(["--engine", "reference"]));
+    }
+    Ok(all)
+}
+
+fn run_command(case: &Path, scratch: &Path, step: &Step, line: &str) -> Result<(), String> {
+    let mut words: Vec<_> = line.split(' ').collect();
+    let assignments: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
+    words.drain(..assignments.len());
+    if !line.contains("%s") {
+        words.insert(1, "%s");
+    }
+    let writes = ["-o", "--emit-meta"].iter().any(|option| words.contains(option));
+    let disassembles = words[0] == "translate" && !writes;
+    if disassembles {
+        words.extend(["-o", "-"]);
+    }
+    let expand = |word: &&str| {
+        word.replace("%s", &case.to_string_lossy())
+            .replace("%S", &case.parent().unwrap().to_string_lossy())
+            .replace("%t", &scratch.to_string_lossy())
+    };
+    for variant in variants(step, &words)? {
+        let mut command = command();
+        command.args(words.iter().map(expand)).args(&variant.arguments);
+        use_lavapipe(&mut command, variant.lanes).env("METAL2VULKAN_POINTERS", variant.pointers);
+        for &(name, value) in &assignments {
+            match name {
+                "LANES" => use_lavapipe(&mut command, value.parse().expect("a lane count")),
+                _ => command.env(name, value),
+            };
+        }
+        let mut outcome = command.run();
+        if disassembles && outcome.status == Some(0) {
+            outcome.stdout = disassemble(&outcome.stdout).into();
+        }
+        step.judge(&outcome, words[0] == "run")
+            .map_err(|wanted| format!("RUN: {line}\n{variant:?}\n{wanted}, and got {outcome}"))?;
+    }
+    Ok(())
+}
+
+fn run_case(case: &Path) -> Result<(), String> {
+    let scratch = tempfile::tempdir().unwrap();
+    for step in script::parse(&String::from_utf8_lossy(&fs::read(case).unwrap()))? {
+        step.commands.iter().try_for_each(|line| run_command(case, scratch.path(), &step, line))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn all() {
+    let filter = env::var("CASE").unwrap_or_default();
+    let folder = repository("tests/cases");
+    let name = |case: &Path| case.strip_prefix(&folder).unwrap().display().to_string();
+    let mut cases = files(&folder, "ll");
+    cases.retain(|case| name(case).contains(&filter));
+    assert!(!cases.is_empty(), "no case's path contains `{filter}`");
+    let failures: Vec<_> = cases
+        .par_iter()
+        .with_max_len(1)
+        .filter_map(|case| Some(format!("\n--- {}\n{}", name(case), run_case(case).err()?)))
+        .collect();
+    println!("{} of {} cases passed", cases.len() - failures.len(), cases.len());
+    assert!(failures.is_empty(), "{}", failures.concat());
+}

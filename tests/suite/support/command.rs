@@ -1,0 +1,97 @@
+//! Runs the `metal2vulkan` command and other programs.
+
+use super::{LANES, repository, tool, use_lavapipe};
+use std::fmt;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+/// The `metal2vulkan` command, at the top of the repository. It checks its IR after each pass,
+/// validates with the current spirv-val, and finds lavapipe under the validation layer.
+pub fn command() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_metal2vulkan"));
+    command.current_dir(repository(""));
+    for name in ["METAL2VULKAN_POINTERS", "METAL2VULKAN_REPRO_DIR", "RUST_BACKTRACE"] {
+        command.env_remove(name);
+    }
+    command.env("METAL2VULKAN_DEBUG", "verify").env("METAL2VULKAN_SPIRV_VAL", tool("spirv-val"));
+    use_lavapipe(&mut command, LANES);
+    command
+}
+
+/// How a program ended.
+pub struct Outcome {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    /// Asserts success, and gives standard output.
+    #[track_caller]
+    pub fn success(&self) -> String {
+        assert_eq!(self.status, Some(0), "{self}");
+        self.text()
+    }
+
+    /// Asserts this status, and a message that contains `cause`.
+    #[track_caller]
+    pub fn failure(&self, status: i32, cause: &str) {
+        let expected = self.status == Some(status) && self.stderr.contains(cause);
+        assert!(expected, "expected status {status} and `{cause}`, and got {self}");
+    }
+
+    /// Asserts status 2, and a message that contains `cause`.
+    #[track_caller]
+    pub fn refusal(&self, cause: &str) {
+        self.failure(2, cause);
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let status = self.status.map_or("a signal".into(), |code| format!("status {code}"));
+        write!(f, "{status}\n{}{}", self.text(), self.stderr)
+    }
+}
+
+pub trait Run {
+    /// Adds arguments that are separated by spaces.
+    fn words(&mut self, arguments: &str) -> &mut Self;
+
+    /// Runs the program to its end, with this standard input.
+    fn feed(&mut self, input: &[u8]) -> Outcome;
+
+    /// Runs the program to its end.
+    fn run(&mut self) -> Outcome {
+        self.feed(&[])
+    }
+}
+
+impl Run for Command {
+    fn words(&mut self, arguments: &str) -> &mut Self {
+        self.args(arguments.split_whitespace())
+    }
+
+    fn feed(&mut self, input: &[u8]) -> Outcome {
+        let child =
+            self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = child.unwrap_or_else(|error| panic!("cannot run {self:?}: {error}"));
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output().unwrap()
+        });
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        Outcome { status: output.status.code(), stdout: output.stdout, stderr }
+    }
+}
+
+/// A SPIR-V module as `spirv-dis` prints it.
+pub fn disassemble(module: &[u8]) -> String {
+    Command::new(tool("spirv-dis")).words("--no-header --no-indent -").feed(module).success()
+}

@@ -1,0 +1,76 @@
+//! Lavapipe under the validation layer.
+//!
+//! Vulkan takes its driver and layers, and lavapipe its lane count, from the environment of the
+//! process. So a test that needs a device runs again in a process of its own.
+
+use super::{Run, files, installed, tool};
+use metal2vulkan::engine::Device;
+use metal2vulkan::{Options, Validator};
+use std::cell::RefCell;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, thread};
+
+/// Lavapipe's subgroup size, unless a test asks for another.
+pub const LANES: u32 = 8;
+/// Every subgroup size that lavapipe runs correctly.
+pub const ALL_LANES: [u32; 3] = [4, 8, 16];
+/// Set, to the lane count, in the process that a test starts for itself.
+const CHILD: &str = "SUITE_DEVICE_LANES";
+
+/// Has a program find lavapipe alone, with subgroups of `lanes`, under the validation layer.
+pub fn use_lavapipe(command: &mut Command, lanes: u32) -> &mut Command {
+    command
+        .env("LD_LIBRARY_PATH", installed("conda/lib"))
+        .env("VK_DRIVER_FILES", &files(&installed("conda/share/vulkan/icd.d"), "json")[0])
+        .env("VK_LAYER_PATH", installed("conda/share/vulkan/explicit_layer.d"))
+        .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
+        .env("VK_LOADER_LAYERS_DISABLE", "~implicit~")
+        .env("VK_LAYER_CHECK_SHADERS_CACHING", "false")
+        .env("MESA_SHADER_CACHE_DISABLE", "true")
+        .env("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string())
+}
+
+/// Options that fit the device, and validate with the current spirv-val.
+pub fn options(device: &Device) -> Options {
+    let mut options = Options::default();
+    options.target = device.target();
+    options.validator = Validator::Program(tool("spirv-val"));
+    options
+}
+
+/// As [`with_lanes`], with the usual lane count.
+pub fn with_device(work: impl FnOnce(&Device)) {
+    with_lanes(LANES, work);
+}
+
+/// Does `work` on lavapipe with subgroups of `lanes`. Call it on the test's own thread.
+///
+/// The whole test runs again in another process, once for each lane count, and only there is `work`
+/// called. So `work` must make its own assertions, and should hold all that is slow.
+pub fn with_lanes(lanes: u32, work: impl FnOnce(&Device)) {
+    static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open().unwrap());
+    thread_local!(static STARTED: RefCell<Vec<u32>> = RefCell::default());
+    match env::var(CHILD) {
+        Ok(given) if given == lanes.to_string() => {
+            assert!(DEVICE.is_validated(), "the validation layer is off: run tools/setup");
+            assert_eq!(DEVICE.target().subgroup_size, lanes);
+            work(&DEVICE);
+        }
+        Err(_) if !STARTED.with_borrow(|started| started.contains(&lanes)) => {
+            STARTED.with_borrow_mut(|started| started.push(lanes));
+            run_again(lanes);
+        }
+        _ => {}
+    }
+}
+
+fn run_again(lanes: u32) {
+    let mut test = Command::new(env::current_exe().unwrap());
+    test.arg(thread::current().name().expect("a test's own thread"));
+    test.words("--exact --include-ignored --nocapture --quiet").env(CHILD, lanes.to_string());
+    let outcome = use_lavapipe(&mut test, lanes).run();
+    let passed = outcome.status == Some(0) && outcome.text().contains("ok. 1 passed");
+    assert!(passed, "with {lanes} lanes: {outcome}");
+    print!("{}{}", outcome.text(), outcome.stderr);
+}

@@ -1,0 +1,25 @@
+//! What the tests share: the tools and corpus in `.cache`, the command, and a lavapipe device.
+//!
+//! Whatever is missing fails the test and says how to install it.
+#![allow(dead_code)]
+
+mod command;
+mod device;
+mod installed;
+
+pub use command::*;
+pub use device::*;
+pub use installed::*;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+/// The bytes of a buffer that holds these values.
+pub fn bytes<T: IntoBytes + Immutable>(values: &[T]) -> Vec<u8> {
+    values.as_bytes().to_vec()
+}
+
+/// The values in a buffer.
+pub fn values<T: FromBytes>(bytes: &[u8]) -> Vec<T> {
+    let read = |value| T::read_from_bytes(value).expect("a whole number of values");
+    bytes.chunks(size_of::<T>()).map(read).collect()
+}
