@@ -14,7 +14,7 @@ codes! {
     block {
         MODULE = 8, ATTRIBUTE_LISTS = 9, ATTRIBUTE_GROUPS = 10, CONSTANTS = 11, FUNCTION = 12,
         SYMBOLS = 14, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, METADATA_KINDS = 22,
-        STRINGS = 23,
+        STRINGS = 23, IDENTIFICATION = 13,
     }
     module {
         VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, GLOBAL = 7, FUNCTION = 8, OLD_ALIAS = 9,
@@ -48,13 +48,16 @@ codes! {
         ATOMIC_LOAD = 41, GEP = 43, STORE = 44, ATOMIC_STORE = 45, COMPARE_EXCHANGE = 46,
         OPERAND_BUNDLE = 55, NEGATE = 56, FREEZE = 58, ATOMIC_UPDATE = 59,
         FIRST_DEBUG_RECORD = 61, LAST_DEBUG_RECORD = 66,
+        OLD_GEP = 4, OLD_STORE = 24, OLD_INBOUNDS_GEP = 30, OLD_ATOMIC_STORE = 42,
+        // Flags inside records.
+        ALLOCA_STATES_TYPE = 0x40, CALL_STATES_TYPE = 0x8000, CALL_HAS_FAST_MATH = 0x2_0000,
     }
 }
 
 /// The refusal of an instruction that has no constant in [`inst`].
 pub fn unknown_instruction(code: u64) -> Error {
     let name = match code {
-        4 | 5 | 9 | 24 | 30 | 37 | 42 => return too_old(),
+        5 | 9 | 37 => return too_old(),
         13 => "invoke",
         23 => "va_arg",
         31 | 60 => "indirectbr",
@@ -76,7 +79,7 @@ pub fn unknown_constant(code: u64) -> Error {
 
 pub fn too_old() -> Error {
     Error::unsupported(
-        "bitcode from before LLVM 3.7; `llvm-dis` upgrades it to text that can be translated",
+        "a form of bitcode older than Metal; `llvm-dis` may upgrade it to text that can be translated",
     )
 }
 

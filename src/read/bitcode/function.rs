@@ -2,8 +2,10 @@
 
 use super::Reader;
 use super::codes::{self, block, inst};
+use super::legacy::Shape;
 use super::origins::Origins;
 use super::stream::{Fields, Item, Record, Scope, expected};
+use super::values::Decoder;
 use crate::air::strip_casts;
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -30,7 +32,7 @@ struct Function<'r, 'a> {
 impl<'a> Reader<'a> {
     pub(super) fn body(
         &mut self,
-        id: FunctionId,
+        (id, signature): (FunctionId, u64),
         scope: Scope<'a>,
         detail: Detail,
     ) -> Result<Body> {
@@ -42,6 +44,12 @@ impl<'a> Reader<'a> {
                 origins.value(Some(self.values.len()), None);
             }
             self.values.push(param);
+        }
+        if let Some(shapes) = &mut self.legacy {
+            shapes.0.truncate(values);
+            shapes
+                .0
+                .extend(self.types.signature(signature)?.params.iter().map(|&ty| Shape::Is(ty)));
         }
         let (forwards, count, ends, is_in_block) = Default::default();
         let body =
@@ -57,10 +65,10 @@ impl<'a> Function<'_, 'a> {
         let mut record = Record::default();
         let (mut declared, mut metadata, mut loops) = (0, Vec::new(), Vec::new());
         while let Some(item) = self.reader.stream.next(&mut scope, &mut record)? {
-            let Reader { stream, values, metadata: table, .. } = &mut *self.reader;
+            let Reader { stream, metadata: table, .. } = &mut *self.reader;
             match (item, &mut self.origins) {
                 (Item::Block(inner), origins) => match (inner.id, origins) {
-                    (block::CONSTANTS, _) => values.read_constants(stream, inner)?,
+                    (block::CONSTANTS, _) => self.reader.constants(inner)?,
                     (block::METADATA, _) => metadata.push(inner),
                     (block::SYMBOLS, Some(origins)) => origins.read_names(stream, inner)?,
                     (block::ATTACHMENTS, _) => stream.records(inner, |_, record| {
@@ -82,7 +90,7 @@ impl<'a> Function<'_, 'a> {
                     }
                     (inst::DEBUG_LOC | inst::DEBUG_LOC_AGAIN | inst::OPERAND_BUNDLE, _)
                     | (inst::FIRST_DEBUG_RECORD..=inst::LAST_DEBUG_RECORD, _) => {}
-                    _ => self.instruction(&record).map_err(|error| error.at(record.loc))?,
+                    _ => self.instruction(&mut record).map_err(|error| error.at(record.loc))?,
                 },
             }
         }
@@ -91,9 +99,9 @@ impl<'a> Function<'_, 'a> {
             return Err(expected(message).at(record.loc));
         }
         let mut body = self.out.finish().map_err(|error| error.at(scope.loc))?;
-        let Reader { stream, module, metadata: table, .. } = self.reader;
+        let Reader { stream, module, types, metadata: table, .. } = self.reader;
         if !loops.is_empty() || self.origins.is_some() {
-            metadata.into_iter().try_for_each(|inner| table.read(stream, inner))?;
+            metadata.into_iter().try_for_each(|inner| table.read(stream, types, inner))?;
         }
         for (number, tuple) in loops {
             if let Ok(index) = self.ends.binary_search(&number) {
@@ -105,7 +113,10 @@ impl<'a> Function<'_, 'a> {
         Ok(body)
     }
 
-    fn instruction(&mut self, record: &Record<'_>) -> Result<()> {
+    fn instruction(&mut self, record: &mut Record<'_>) -> Result<()> {
+        let Reader { module, stream, types, values, legacy, .. } = &mut *self.reader;
+        let decoder = &mut Decoder { module, stream, types, values };
+        let shape = legacy.as_ref().map(|shapes| shapes.upgrade(record, decoder)).transpose()?;
         self.out.loc = record.loc;
         if !std::mem::replace(&mut self.is_in_block, true) {
             let index = self.ends.len() as u32;
@@ -129,6 +140,7 @@ impl<'a> Function<'_, 'a> {
                 self.out.define(&self.reader.module, forward, value)?;
             }
             self.reader.values.push(value);
+            self.reader.legacy.iter_mut().for_each(|shapes| shapes.0.extend(shape));
         }
         if let Some(origins) = &mut self.origins {
             origins.value(defined, Some(record.loc));
@@ -297,9 +309,12 @@ impl<'a> Function<'_, 'a> {
     }
 
     fn alloca(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
-        const EXPLICIT_TYPE: u64 = 1 << 6;
         let [ty, _, count, packed] = fields.take("a type, a count and an alignment")?;
-        let ty = if packed & EXPLICIT_TYPE == 0 { self.reader.types.pointee(ty)? } else { ty };
+        let ty = if packed & inst::ALLOCA_STATES_TYPE == 0 {
+            self.reader.types.pointee(ty)?
+        } else {
+            ty
+        };
         let (ty, count) = (self.reader.decoder().ty(ty)?, self.value(count as u32, Type::I32)?);
         let stated = codes::stated_alignment(packed & 31 | (packed >> 8 & 7) << 5)?;
         let types = &mut self.reader.module.types;
@@ -331,14 +346,12 @@ impl<'a> Function<'_, 'a> {
     }
 
     fn call(&mut self, fields: &mut Fields<'_>) -> Result<Option<Value>> {
-        const EXPLICIT_TYPE: u64 = 1 << 15;
-        const HAS_FAST_MATH: u64 = 1 << 17;
         let [_, convention] = fields.take("attributes and a calling convention")?;
-        if convention & EXPLICIT_TYPE == 0 {
+        if convention & inst::CALL_STATES_TYPE == 0 {
             return Err(codes::too_old());
         }
         let flags = codes::fast_math(
-            (convention & HAS_FAST_MATH != 0).then(|| fields.optional()).flatten(),
+            (convention & inst::CALL_HAS_FAST_MATH != 0).then(|| fields.optional()).flatten(),
         );
         let (signature, callee) = (fields.next("a function type")?, self.typed(fields)?);
         let module = &self.reader.module;

@@ -1,13 +1,17 @@
 //! The metadata table. Records are only indexed: what becomes IR is what the `air.*` names reach,
 //! and beyond that it answers two questions, about loop hints and source files.
 
-use super::codes::{self, meta};
+use super::codes::{meta, ty};
 use super::stream::{Bits, Fields, Kept, Pool, Record, Scope, Stream, expected, lookup, spells};
+use super::types::TypeTable;
 use super::values::Decoder;
 use crate::error::Result;
 use crate::ir::{LoopHint, Meta, Node, NodeData};
 use crate::read::assemble;
 use std::borrow::Cow;
+
+/// Marks an operand that is the index of a value. Before LLVM 3.6, tuples held values themselves.
+const DIRECT_VALUE: u64 = 1 << 63;
 
 enum Slot<'a> {
     String(Cow<'a, [u8]>),
@@ -40,7 +44,7 @@ impl<'a> MetadataTable<'a> {
     }
 
     /// Reads a block of metadata or of its kinds.
-    pub fn read(&mut self, stream: &mut Stream, scope: Scope<'a>) -> Result<()> {
+    pub fn read(&mut self, stream: &mut Stream, types: &TypeTable, scope: Scope<'a>) -> Result<()> {
         let mut name = String::new();
         stream.records(scope, |stream, record| {
             let mut fields = Fields(&record.values);
@@ -52,7 +56,7 @@ impl<'a> MetadataTable<'a> {
                 meta::FILE => link(1),
                 meta::LEXICAL_BLOCK | meta::LEXICAL_BLOCK_FILE => link(2),
                 meta::SUBPROGRAM => link(4),
-                meta::OLD_NODE | meta::OLD_FUNCTION_NODE => return Err(codes::too_old()),
+                meta::OLD_NODE => self.old_tuple(types, record)?,
                 meta::STRINGS => return self.strings(stream, record),
                 meta::GLOBAL_ATTACHMENT | meta::INDEX_OFFSET | meta::INDEX => return Ok(()),
                 meta::NAME => {
@@ -77,6 +81,19 @@ impl<'a> MetadataTable<'a> {
             self.slots.push(slot);
             Ok(())
         })
+    }
+
+    /// Each operand is a type and an index, and the type says into which table.
+    fn old_tuple(&mut self, types: &TypeTable, record: &Record<'a>) -> Result<Slot<'a>> {
+        let operand = |&[ty, index]: &[u64; 2]| {
+            Ok(match types.code(ty)? {
+                ty::VOID => 0,
+                ty::METADATA => index.saturating_add(1),
+                _ => index | DIRECT_VALUE,
+            })
+        };
+        let values = record.values.as_chunks().0.iter().map(operand).collect::<Result<_>>()?;
+        Ok(Slot::Tuple(self.pool.keep(&Record { values, ..*record })))
     }
 
     /// The blob holds the lengths as a bitstream, and then the characters.
@@ -112,10 +129,14 @@ impl<'a> MetadataTable<'a> {
         }
         while let Some((node, kept)) = copy.open.pop() {
             let operand = |&reference: &u64| match reference.checked_sub(1) {
-                Some(index) => copy.operand(decoder, index).map_err(|error| error.at(kept.loc)),
+                _ if reference & DIRECT_VALUE != 0 => {
+                    decoder.constant(reference ^ DIRECT_VALUE).map(Meta::Const)
+                }
+                Some(index) => copy.operand(decoder, index),
                 None => Ok(Meta::Null),
             };
-            let operands = self.pool.values(kept).iter().map(operand).collect::<Result<_>>()?;
+            let operands: Result<_> = self.pool.values(kept).iter().map(operand).collect();
+            let operands = operands.map_err(|error| error.at(kept.loc))?;
             decoder.module.metadata.nodes[node].operands = operands;
         }
         Ok(())

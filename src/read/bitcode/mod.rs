@@ -1,4 +1,4 @@
-//! Reads LLVM bitcode, from LLVM 3.7's to the current one's, with typed or opaque pointers.
+//! Reads LLVM bitcode, from LLVM 3.3's to the current one's, with typed or opaque pointers.
 //!
 //! It gives the IR that the text reader gives for the module's disassembly. No count or index in
 //! the input is trusted, and an error has the offset of the record where it arose. Types, constants
@@ -7,6 +7,7 @@
 mod attributes;
 mod codes;
 mod function;
+mod legacy;
 mod metadata;
 mod origins;
 mod stream;
@@ -20,6 +21,7 @@ use crate::ir::{
 };
 use attributes::Attributes;
 use codes::{block, module, symbol};
+use legacy::{Shape, Shapes};
 use metadata::MetadataTable;
 use stream::{Fields, Item, Record, Scope, Stream, expected, lookup};
 use types::TypeTable;
@@ -30,10 +32,20 @@ pub fn read(bytes: &[u8], detail: Detail) -> Result<Module> {
     let (mut stream, mut top) = Stream::open(bytes)?;
     let scope = next_block(&mut stream, &mut top, block::MODULE, "a module")?;
     let start = scope.loc;
+    let legacy = (!is_identified(bytes)).then(Shapes::default);
     let (module, types, values, metadata, attributes, outline) = Default::default();
-    let mut reader = Reader { stream, module, types, values, metadata, attributes, outline };
+    let mut reader =
+        Reader { stream, module, types, values, metadata, attributes, outline, legacy };
     reader.read(scope, top, detail).map_err(|error| error.at(start))?;
     Ok(reader.module)
+}
+
+/// Since LLVM 3.8, a block that names the producer comes first.
+fn is_identified(bytes: &[u8]) -> bool {
+    Stream::open(bytes).is_ok_and(|(mut stream, mut top)| {
+        let first = stream.next(&mut top, &mut Record::default());
+        matches!(first, Ok(Some(Item::Block(scope))) if scope.id == block::IDENTIFICATION)
+    })
 }
 
 /// The target that a module names, even if the rest of it cannot be read.
@@ -76,6 +88,8 @@ struct Reader<'a> {
     metadata: MetadataTable<'a>,
     attributes: Attributes,
     outline: Outline<'a>,
+    /// Present if instructions may leave out their types.
+    legacy: Option<Shapes>,
 }
 
 /// What the module's block says that can be followed up only after its end.
@@ -87,7 +101,8 @@ struct Outline<'a> {
     symbols: Vec<(Symbol, [u64; 2])>,
     /// With the index of a value.
     initialised: Vec<(GlobalId, u64)>,
-    defined: Vec<FunctionId>,
+    /// With the index of a type.
+    defined: Vec<(FunctionId, u64)>,
     bodies: Vec<Scope<'a>>,
 }
 
@@ -124,8 +139,8 @@ impl<'a> Reader<'a> {
             let message = format!("{} function bodies, not {}", defined.len(), bodies.len());
             return Err(expected(message).at(record.loc));
         }
-        for (id, scope) in defined.into_iter().zip(bodies) {
-            let body = self.body(id, scope, detail).map_err(|error| {
+        for ((id, signature), scope) in defined.into_iter().zip(bodies) {
+            let body = self.body((id, signature), scope, detail).map_err(|error| {
                 let name = &self.module.functions[id].name;
                 let message = format!("{}, in function `{name}`", error.message());
                 Error::new(error.kind(), message).at(error.place().cloned())
@@ -141,8 +156,10 @@ impl<'a> Reader<'a> {
             block::TYPES => self.types.read(stream, scope),
             block::ATTRIBUTE_GROUPS => self.attributes.read_groups(stream, scope),
             block::ATTRIBUTE_LISTS => self.attributes.read_lists(stream, scope),
-            block::CONSTANTS => self.values.read_constants(stream, scope),
-            block::METADATA | block::METADATA_KINDS => self.metadata.read(stream, scope),
+            block::CONSTANTS => self.constants(scope),
+            block::METADATA | block::METADATA_KINDS => {
+                self.metadata.read(stream, &self.types, scope)
+            }
             block::SYMBOLS if !self.outline.has_strings => stream.records(scope, |_, record| {
                 let mut fields = Fields(&record.values);
                 let (symbol, _) =
@@ -159,6 +176,12 @@ impl<'a> Reader<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn constants(&mut self, scope: Scope<'a>) -> Result<()> {
+        self.values.read_constants(&mut self.stream, scope)?;
+        self.legacy.iter_mut().for_each(|shapes| shapes.add_constants(&self.values));
+        Ok(())
     }
 
     fn record(&mut self, record: &Record<'_>) -> Result<()> {
@@ -205,11 +228,12 @@ impl<'a> Reader<'a> {
     fn global(&mut self, mut fields: Fields<'_>, loc: Loc) -> Result<(GlobalId, Space)> {
         const EXPLICIT_TYPE: u64 = 2;
         let [ty, flags, initial] = fields.take("a type, flags and an initial value")?;
-        if flags & EXPLICIT_TYPE == 0 {
-            return Err(codes::too_old());
-        }
-        let (ty, space, constant) =
-            (self.decoder().ty(ty)?, Space((flags >> 2) as u32), flags & 1 == 1);
+        let (ty, space) = match flags & EXPLICIT_TYPE {
+            0 => (self.types.pointee(ty)?, self.types.space(ty)?),
+            _ => (ty, flags >> 2),
+        };
+        self.legacy.iter_mut().for_each(|shapes| shapes.0.push(Shape::PointsTo(ty)));
+        let (ty, space, constant) = (self.decoder().ty(ty)?, Space(space as u32), flags & 1 == 1);
         let global = Global { name: String::new(), ty, space, initial: None, constant, loc };
         let id = self.module.globals.push(global);
         self.outline.initialised.extend(initial.checked_sub(1).map(|index| (id, index)));
@@ -219,8 +243,10 @@ impl<'a> Reader<'a> {
     fn function(&mut self, mut fields: Fields<'_>, loc: Loc) -> Result<(FunctionId, Space)> {
         const ADDRESS_SPACE: usize = 16;
         let space = Space(fields.0.get(ADDRESS_SPACE).map_or(0, |&space| space as u32));
-        let [ty, _, is_declaration, _, attributes] = fields.take("a type and attributes")?;
-        let (signature, groups) = (self.types.signature(ty)?, self.attributes.list(attributes)?);
+        let [stated, _, is_declaration, _, attributes] = fields.take("a type and attributes")?;
+        self.legacy.iter_mut().for_each(|shapes| shapes.0.push(Shape::PointsTo(stated)));
+        let (signature, groups) =
+            (self.types.signature(stated)?, self.attributes.list(attributes)?);
         if signature.variadic && is_declaration == 0 {
             return Err(Error::unsupported("functions with a variable number of arguments"));
         }
@@ -245,7 +271,7 @@ impl<'a> Reader<'a> {
             loc,
         });
         if is_declaration == 0 {
-            self.outline.defined.push(id);
+            self.outline.defined.push((id, stated));
         }
         Ok((id, space))
     }

@@ -42,9 +42,30 @@ impl TypeTable {
         self.fields(index, ty::POINTER, "a typed pointer")?.next("a pointee")
     }
 
+    /// The address space of a typed pointer.
+    pub fn space(&self, index: u64) -> Result<u64> {
+        Ok(self.fields(index, ty::POINTER, "a typed pointer")?.0.get(1).copied().unwrap_or(0))
+    }
+
+    /// An element of an array or vector, or a struct's field, which needs its position.
+    pub fn part(&self, index: u64, position: Option<u64>) -> Result<u64> {
+        let kept = lookup(&self.entries, index, "types")?.0;
+        let parts = self.pool.values(kept).get(1..).unwrap_or_default();
+        match (kept.code, position) {
+            (ty::ARRAY | ty::VECTOR, _) => lookup(parts, 0, "element types").copied(),
+            (ty::STRUCT | ty::NAMED_STRUCT, Some(field)) => lookup(parts, field, "fields").copied(),
+            _ => Err(expected("an array, a vector, or a struct with a constant index")),
+        }
+    }
+
+    /// The code of a type's record.
+    pub fn code(&self, index: u64) -> Result<u64> {
+        Ok(lookup(&self.entries, index, "types")?.0.code)
+    }
+
     /// A function type, or the one that a typed pointer points to.
     pub fn signature(&self, index: u64) -> Result<Signature<'_>> {
-        let is_pointer = lookup(&self.entries, index, "types")?.0.code == ty::POINTER;
+        let is_pointer = self.code(index)? == ty::POINTER;
         let index = if is_pointer { self.pointee(index)? } else { index };
         let mut fields = self.fields(index, ty::FUNCTION, "a function type")?;
         let [variadic, result] = fields.take("a result type")?;

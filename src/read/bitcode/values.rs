@@ -41,6 +41,14 @@ impl ValueTable {
         self.slots.push(Cell::new(Slot::Known(value, 0)));
     }
 
+    /// The type of a constant that has yet to be decoded, as an index into the type table.
+    pub fn stated_type(&self, index: usize) -> Option<u64> {
+        match self.slots.get(index)?.get() {
+            Slot::Kept(_, ty) if ty != I32 => Some(ty),
+            _ => None,
+        }
+    }
+
     /// Forgets the values of a function.
     pub fn truncate(&mut self, length: usize) {
         self.slots.truncate(length);
