@@ -39,6 +39,32 @@ pub fn pointer_members(module: &Module, buffer: &Buffer) -> Result<Vec<PointerMe
     Walk::new(module).pointers(buffer)
 }
 
+/// The innermost member of a struct that covers an offset: where it starts, and its type's name.
+pub fn member_at(module: &Module, mut node: Node, offset: u32) -> Option<(u32, &str)> {
+    let mut start = 0;
+    'levels: for _ in 0..limits::NESTING {
+        let mut fields = Fields::new(module, node);
+        while !fields.is_empty() {
+            let nested =
+                fields.eat("air.struct_type_info").then(|| fields.node_id().ok()).flatten();
+            let (at, size, length) =
+                (fields.literal().ok()?, fields.literal().ok()?, fields.literal().ok()?);
+            let (type_name, _) = (fields.string().ok()?, fields.string().ok()?);
+            own_resource(&mut fields).ok()?;
+            let element = (offset - start).checked_sub(at).and_then(|into| into.checked_div(size));
+            let Some(element) = element.filter(|&element| element < length.max(1)) else {
+                continue;
+            };
+            start += at + element * size;
+            let Some(nested) = nested else { return Some((start, type_name)) };
+            node = nested;
+            continue 'levels;
+        }
+        break;
+    }
+    None
+}
+
 /// The scalar of a Metal type such as `float` or `packed_half3`.
 pub fn scalar_named(type_name: &str) -> Option<Type> {
     let name =

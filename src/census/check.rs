@@ -1,10 +1,10 @@
 //! The checks, as a worker runs them on one function.
 
-use super::{Outcome, Verdict};
+use super::{Outcome, Verdict, execute};
+use crate::launch::job::Job;
 use crate::vulkan::Device;
 use crate::{Entry, Error, Library, Options, Result, Validator};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
 
 /// Each check includes those before it.
 #[derive(
@@ -32,26 +32,23 @@ impl Check {
     }
 }
 
+/// Saves a module and the job that shows its mismatch, and tells the user how to replay it.
+pub type Keeper = Box<dyn Fn(&[u8], &Job) -> String>;
+
 pub struct Checker {
     check: Check,
     options: Options,
     /// Present if the check needs one.
     device: Option<Device>,
-    /// Where a mismatch leaves its reproduction.
-    repro_dir: Option<PathBuf>,
+    keeper: Keeper,
 }
 
 impl Checker {
-    pub fn new(
-        check: Check,
-        mut options: Options,
-        device: Option<Device>,
-        repro_dir: Option<PathBuf>,
-    ) -> Self {
+    pub fn new(check: Check, mut options: Options, device: Option<Device>, keeper: Keeper) -> Self {
         if check == Check::Translate {
             options.validator = Validator::Off;
         }
-        Self { check, options, device, repro_dir }
+        Self { check, options, device, keeper }
     }
 
     fn device(&self) -> Result<&Device> {
@@ -63,7 +60,15 @@ impl Checker {
         match self.check {
             Check::Translate | Check::Validate => drop(translate()?),
             Check::Driver => self.device()?.create_pipeline(&translate()?)?,
-            Check::Execute => return Err(Error::unsupported("the executing census")),
+            Check::Execute => {
+                let (mut verdict, job) =
+                    execute::check(library, entry, &self.options, self.device()?)?;
+                if let Some(job) = job {
+                    verdict.reason +=
+                        &format!("\n{}", (self.keeper)(library.module_bytes(entry), &job));
+                }
+                return Ok(verdict);
+            }
         }
         Ok(Verdict::new(Outcome::Pass, ""))
     }

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod check;
+mod execute;
 mod html;
 mod pool;
 mod record;
@@ -14,7 +15,7 @@ mod survey;
 mod worker;
 
 pub use baseline::Comparison;
-pub use check::{Check, Checker};
+pub use check::{Check, Checker, Keeper};
 pub use html::html;
 pub use pool::Pool;
 pub use record::{Outcome, Record, Verdict, merge, parse};

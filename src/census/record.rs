@@ -48,11 +48,14 @@ pub struct Verdict {
     /// The share of the kernel's live blocks that executing it reached.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<f64>,
+    /// The share that the best single launch reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launch_coverage: Option<f64>,
 }
 
 impl Verdict {
     pub fn new(status: Outcome, reason: impl Into<String>) -> Self {
-        Self { status, reason: reason.into(), coverage: None }
+        Self { status, reason: reason.into(), coverage: None, launch_coverage: None }
     }
 }
 

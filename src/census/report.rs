@@ -43,8 +43,12 @@ pub fn report(summary: &Summary<'_>, comparison: Option<&Comparison<'_>>) -> Str
         percent(all.rate()),
         percent(summary.mean)
     ));
-    let reach = |share| format!("The median launch reaches {} of its live blocks", percent(share));
-    lines.extend(summary.coverage.map(reach));
+    if let Some((all, best)) = summary.coverage.zip(summary.launch_coverage) {
+        let (all, best) = (percent(all), percent(best));
+        lines.push(format!(
+            "The median function has {all} of its live blocks reached, {best} by one launch"
+        ));
+    }
     // Names and reasons come from files, and must not steer the terminal.
     let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
     lines.iter().flat_map(|line| line.trim_end().chars().map(printable).chain(['\n'])).collect()
@@ -73,6 +77,9 @@ fn cause(Cause { text, count, example }: &Cause<'_>) -> Vec<String> {
     let reason = first_line(&example.verdict.reason);
     if reason != text {
         lines.push(format!("         as in: {reason}"));
+    }
+    if example.verdict.status == Outcome::Mismatch {
+        lines.extend(example.verdict.reason.lines().skip(1).map(|line| format!("         {line}")));
     }
     let command = if example.command.is_empty() { &example.title() } else { &example.command };
     lines.push(format!("         {command}"));

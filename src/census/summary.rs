@@ -1,6 +1,6 @@
 //! The figures that both reports show.
 
-use super::{Outcome, Record};
+use super::{Outcome, Record, Verdict};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -48,6 +48,8 @@ pub struct Summary<'r> {
     pub mean: f64,
     /// The median share of blocks that the passing launches reached.
     pub coverage: Option<f64>,
+    /// The same for each function's best launch alone.
+    pub launch_coverage: Option<f64>,
     pub slowest: Vec<&'r Record>,
     /// The most frequent first.
     pub causes: Vec<Cause<'r>>,
@@ -71,10 +73,13 @@ impl<'r> Summary<'r> {
         summary.mean =
             rates.fold(0.0, |sum, rate| sum + rate) / summary.sources.len().max(1) as f64;
 
-        let passes = records.iter().filter(|record| record.passed());
-        let mut shares: Vec<f64> = passes.filter_map(|record| record.verdict.coverage).collect();
-        shares.sort_by(f64::total_cmp);
-        summary.coverage = shares.get(shares.len() / 2).copied();
+        let median = |share: fn(&Verdict) -> Option<f64>| {
+            let mut shares: Vec<f64> = records.iter().filter_map(|it| share(&it.verdict)).collect();
+            shares.sort_by(f64::total_cmp);
+            shares.get(shares.len() / 2).copied()
+        };
+        summary.coverage = median(|verdict| verdict.coverage);
+        summary.launch_coverage = median(|verdict| verdict.launch_coverage);
 
         summary.slowest = records.iter().filter(|record| record.milliseconds > 0.0).collect();
         summary.slowest.sort_by(|a, b| b.milliseconds.total_cmp(&a.milliseconds));

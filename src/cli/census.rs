@@ -2,13 +2,14 @@
 
 use super::environment::Environment;
 use super::files::{self, Input, is_standard};
-use super::reproduction::quote;
+use super::reproduction::{self, INPUT, JOB, quote};
 use super::settings::Settings;
 use super::status::{Status, note};
 use crate::Stage;
 use crate::census::{
     self, Check, Checker, Comparison, Outcome, Pool, Record, Selection, Shard, Summary, Survey,
 };
+use crate::launch::job::Job;
 use crate::vulkan::Device;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -121,7 +122,18 @@ impl Args {
             Some(device) => self.settings.options_for(env, Some(device)),
             None => self.settings.options(env)?,
         };
-        Ok(Checker::new(self.check, options, device, env.repro_dir.clone()))
+        let folder = env.repro_dir.clone();
+        let keeper = move |module: &[u8], job: &Job| {
+            let words = ["run", INPUT, "--job", JOB, "--engine", "both"].map(String::from);
+            let json = job.to_json();
+            let contents = [(INPUT, module), (JOB, json.as_bytes())];
+            reproduction::keep(
+                folder.as_deref(),
+                &contents,
+                &[&words[..], &settings_as_given()].concat(),
+            )
+        };
+        Ok(Checker::new(self.check, options, device, Box::new(keeper)))
     }
 
     fn merged(&self) -> Result<Vec<Record>> {

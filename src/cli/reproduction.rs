@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 /// The name of the shader's copy in a reproduction.
 pub const INPUT: &str = "input";
+/// The name of the job file in a reproduction.
+pub const JOB: &str = "job.json";
 
 /// Runs a command's work on an input. A bug is reported here, and leaves the input and the
 /// command line behind.
@@ -27,18 +29,18 @@ pub fn guard(
             *path = INPUT.into();
         }
         let arguments: Vec<_> = arguments.iter().map(|it| it.to_string_lossy().into()).collect();
-        leave(env, &[(INPUT, input)], &arguments);
+        note(&keep(env.repro_dir.as_deref(), &[(INPUT, input)], &arguments));
     }
     Ok(status)
 }
 
-/// Saves a reproduction if the environment names a place for it, and tells the user.
-pub fn leave(env: &Environment, contents: &[(&str, &[u8])], arguments: &[String]) {
-    note(&match env.repro_dir.as_deref().map(|parent| save(parent, contents, arguments)) {
+/// Saves a reproduction if there is a folder for it, and gives the line that tells the user.
+pub fn keep(folder: Option<&Path>, contents: &[(&str, &[u8])], arguments: &[String]) -> String {
+    match folder.map(|parent| save(parent, contents, arguments)) {
         Some(Ok(script)) => format!("To repeat it: sh {}", quote(&script.to_string_lossy())),
         Some(Err(error)) => format!("No reproduction was saved: {error:#}"),
         None => format!("Set {REPRO_DIR} to a folder to keep a reproduction."),
-    });
+    }
 }
 
 /// Makes a new folder in `parent` with the given files and a script that runs `metal2vulkan`

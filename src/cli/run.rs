@@ -11,6 +11,7 @@ use crate::launch::job::Job;
 use crate::launch::names::Names;
 use crate::launch::values::Scalar;
 use crate::read::Detail;
+use crate::reference::{Difference, Expected};
 use crate::{Library, Options, Validator};
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
@@ -54,6 +55,8 @@ enum Engine {
     Vulkan,
     /// An interpreter of the shader as read, which needs no driver
     Reference,
+    /// Both: prints where they differ, and then exits with 1
+    Both,
 }
 
 fn printed(text: &str) -> Result<(String, Option<Scalar>)> {
@@ -61,6 +64,18 @@ fn printed(text: &str) -> Result<(String, Option<Scalar>)> {
         Some((key, name)) => (key.into(), Some(Scalar::named(name)?)),
         None => (text.into(), None),
     })
+}
+
+/// Lists the first differences between the engines.
+pub fn show_differences(differences: &[Difference]) -> Result<Status> {
+    const SHOWN: usize = 20;
+    if differences.is_empty() {
+        return files::print("the engines agree\n").map(|()| Status::Success);
+    }
+    let lines: String = differences.iter().take(SHOWN).map(|it| format!("{it}\n")).collect();
+    // The difference decides the status, whether or not anyone reads this.
+    let _ = files::print(&format!("{lines}the engines differ in {} values\n", differences.len()));
+    Ok(Status::Difference)
 }
 
 pub fn run(args: Args, env: &Environment) -> Result<Status> {
@@ -78,7 +93,7 @@ impl Args {
         let name = self.source.entry.as_deref().or(job.entry.as_deref());
         let entry = library.find(name).map_err(blame)?;
         let locate = |error| blame(library.locate(entry, error));
-        let device = (self.engine == Engine::Vulkan).then(Device::open).transpose()?;
+        let device = (self.engine != Engine::Reference).then(Device::open).transpose()?;
         let mut options = self.settings.options_for(env, device.as_ref());
         check_constants(&library, entry, &options).map_err(blame)?;
         options.constants.splice(..0, job.constants.clone());
@@ -109,6 +124,8 @@ impl Args {
             files::write(path, job.to_json().as_bytes())?;
         }
 
+        let expect = || Expected::new(&module, &described, &options, &prepared.launch);
+        let expected = (self.engine == Engine::Both).then(expect).transpose().map_err(locate)?;
         match device.zip(shader) {
             Some((device, shader)) => device.run(&shader, &mut prepared.launch).map_err(blame)?,
             None => {
@@ -117,7 +134,8 @@ impl Args {
             }
         }
         self.output(&prepared)?;
-        Ok(Status::Success)
+        expected
+            .map_or(Ok(Status::Success), |it| show_differences(&it.differences(&prepared.launch)))
     }
 
     fn output(&self, prepared: &Prepared) -> Result<()> {

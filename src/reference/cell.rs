@@ -11,8 +11,10 @@ pub const UNDEFINED: Taint = 1 << 63;
 pub const ADDRESS: Taint = 1 << 62;
 /// The value comes from the thread's position or the launch's shape.
 pub const POSITION: Taint = 1 << 61;
+/// The value comes from a texture.
+pub const TEXELS: Taint = 1 << 60;
 /// How many bits are left for inputs.
-pub const INPUT_BITS: u32 = 61;
+pub const INPUT_BITS: u32 = 60;
 
 /// A scalar: the bits that this engine computed, and how far another's may be from them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,6 +53,20 @@ impl Cell {
     /// the same bits and the same bound.
     pub fn is_twin(self, other: Self) -> bool {
         (self.bits, self.error, self.unknown, other.unknown) == (other.bits, other.error, 0, 0)
+    }
+
+    /// Whether a conforming device may have these bits where this engine has this cell.
+    pub fn allows(self, width: u32, bits: u64) -> bool {
+        let Some(format) = self.format.filter(|_| self.unknown == 0) else {
+            return (self.bits ^ bits) & !self.plain(width).unknown & mask(width) == 0;
+        };
+        (0..width).step_by(format.bits() as usize).all(|shift| {
+            let [own, other] =
+                [self.bits, bits].map(|bits| format.decode(bits >> shift & mask(format.bits())));
+            own == other
+                || (own.is_nan() && other.is_nan())
+                || (own - other).abs() <= self.error.into()
+        })
     }
 
     /// The same value with its error, if it has one, restated as unknown bits.

@@ -104,12 +104,10 @@ impl<'a> Machine<'a> {
             }
             let length = launch.threadgroup_memory.get(&slot).map_or(0, |&length| length as usize);
             let name = format!("threadgroup memory {slot} (`{}`)", argument.name);
-            self.objects.push(Object::new(
-                Kind::Threadgroup,
-                name,
-                vec![Byte::UNDEFINED; length],
-                true,
-            ));
+            self.objects.push(Object {
+                capacity: length,
+                ..Object::new(Kind::Threadgroup, name, Vec::new(), true)
+            });
             address(self.objects.len() - 1)
         });
         if !indirect {
@@ -130,6 +128,14 @@ impl<'a> Machine<'a> {
     pub fn buffers(&self) -> impl Iterator<Item = (u32, &[Byte])> {
         self.objects.iter().filter_map(|object| match object.kind {
             Kind::Buffer(index) => Some((index, &object.bytes[..])),
+            _ => None,
+        })
+    }
+
+    /// What a message calls each buffer.
+    pub fn buffer_names(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.objects.iter().filter_map(|object| match object.kind {
+            Kind::Buffer(index) => Some((index, &object.name[..])),
             _ => None,
         })
     }
@@ -158,11 +164,9 @@ impl<'a> Machine<'a> {
         for turn in 0..count {
             let threadgroup = if self.reversed { count - 1 - turn } else { turn };
             for (id, bytes) in &shared {
-                self.objects[*id].bytes.copy_from_slice(bytes);
-                self.objects[*id]
-                    .history
-                    .iter_mut()
-                    .for_each(|history| history.fill(History::default()));
+                let object = &mut self.objects[*id];
+                object.bytes.clone_from(bytes);
+                object.history = Some(vec![History::default(); bytes.len()]);
                 self.work += bytes.len() as u64 / 16;
             }
             let (threads, mut groups) = (self.shape.threads(threadgroup), Vec::new());
@@ -239,9 +243,7 @@ impl<'a> Machine<'a> {
             }
             let Some(first) = waiting.first() else { return Ok(()) };
             let lane = |group: &Group| group.active.trailing_zeros();
-            let taint = || {
-                self.report.visits.values().flat_map(|v| v.values()).fold(0, |all, v| all | v.taint)
-            };
+            let taint = || self.report.branch_taint();
             let arrived: u32 = waiting.iter().map(|group| group.active.count_ones()).sum();
             let astray = |group: &&&mut Group| {
                 group.active & group.skipped != 0 || !group.stack().eq(first.stack())

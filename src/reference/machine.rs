@@ -142,7 +142,7 @@ impl<'a> Machine<'a> {
         let start = |global| Access::new(0, Cell::exact(address(object_of(global))));
         for (global, pieces) in self.code.initial.iter() {
             for &(offset, piece) in pieces {
-                let at = start(global).plus(offset);
+                let at = Access { align: 1, ..start(global).plus(offset) };
                 let value = match piece {
                     Ok(value) => value,
                     Err(zeros) => {

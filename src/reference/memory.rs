@@ -132,11 +132,13 @@ pub struct Access {
     pub lane: u32,
     pub pointer: Cell,
     pub atomic: bool,
+    /// The alignment that the shader claims. No more than a scalar's own size is held against it.
+    pub align: u32,
 }
 
 impl Access {
     pub fn new(lane: u32, pointer: Cell) -> Self {
-        Self { lane, pointer, atomic: false }
+        Self { lane, pointer, atomic: false, align: u32::MAX }
     }
 
     pub fn plus(self, bytes: u64) -> Self {
@@ -174,7 +176,11 @@ impl Machine<'_> {
             Some(object) if range.end <= object.capacity => {
                 if range.end > object.bytes.len() {
                     self.work += (range.end - object.bytes.len()) as u64 / 4;
-                    object.bytes.resize(range.end, Byte::default());
+                    let is_buffer = matches!(object.kind, Kind::Buffer(_));
+                    object.bytes.resize(
+                        range.end,
+                        if is_buffer { Byte::default() } else { Byte::UNDEFINED },
+                    );
                     object.history.iter_mut().for_each(|h| h.resize(range.end, History::default()));
                 }
                 Ok(Reached::Shared(id, range))
@@ -209,6 +215,19 @@ impl Machine<'_> {
         })
     }
 
+    #[inline]
+    fn check_alignment(&mut self, group: &Group, at: Access, width: u32) -> Result<()> {
+        let size = (width / 8).min(at.align);
+        if !size.is_power_of_two() || at.pointer.bits & u64::from(size - 1) == 0 {
+            return Ok(());
+        }
+        self.hazard(Hazard::Misaligned, group, at.lane, at.pointer.taint, |machine| {
+            let (id, offset) = locate(at.pointer.bits);
+            let name = machine.objects.get(id).map_or("no buffer", |object| &object.name);
+            format!("reaches for {} bytes at offset {offset} of {name}", width / 8)
+        })
+    }
+
     /// The bytes that a read sees; `None` for null, and none for a stray read.
     #[inline]
     fn read<'s>(
@@ -236,6 +255,7 @@ impl Machine<'_> {
 
     #[inline]
     pub fn load_scalar(&mut self, group: &Group, at: Access, ty: Type, width: u32) -> Result<Cell> {
+        self.check_alignment(group, at, width)?;
         let cell = match self.read(group, at, width.div_ceil(8) as usize, Some(ty))? {
             None => Cell::exact(0),
             Some([]) => Cell::undefined(width),
@@ -282,15 +302,23 @@ impl Machine<'_> {
         cell: Cell,
         width: u32,
     ) -> Result<()> {
+        self.check_alignment(group, at, width)?;
         let mut bytes = [Byte::default(); 8];
         bytes.iter_mut().zip(scatter(cell, width)).for_each(|(slot, byte)| *slot = byte);
         self.write_bytes(group, at, &bytes[..width.div_ceil(8) as usize])
     }
 
-    pub fn load(&mut self, group: &mut Group, pointer: Operand, result: Operand) -> Result<()> {
+    pub fn load(
+        &mut self,
+        group: &mut Group,
+        pointer: Operand,
+        result: Operand,
+        align: u32,
+    ) -> Result<()> {
         for (part, leaf) in (0..).zip(addressable(self.code.leaves(result))?) {
             for lane in group.lanes() {
-                let at = Access::new(lane, group.get(pointer, 0, lane)).plus(leaf.offset);
+                let at = Access { align, ..Access::new(lane, group.get(pointer, 0, lane)) }
+                    .plus(leaf.offset);
                 let cell = self.load_scalar(group, at, leaf.ty, leaf.width)?;
                 group.set(result, part, lane, cell);
             }
@@ -298,12 +326,19 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn store(&mut self, group: &mut Group, pointer: Operand, value: Operand) -> Result<()> {
+    pub fn store(
+        &mut self,
+        group: &mut Group,
+        pointer: Operand,
+        value: Operand,
+        align: u32,
+    ) -> Result<()> {
         for (part, leaf) in (0..).zip(addressable(self.code.leaves(value))?) {
             let shared = self.code.module.types.space(pointer.ty) != Some(Space::THREAD);
             let is_address = shared && self.code.module.types.space(leaf.ty).is_some();
             for lane in group.lanes() {
-                let at = Access::new(lane, group.get(pointer, 0, lane)).plus(leaf.offset);
+                let at = Access { align, ..Access::new(lane, group.get(pointer, 0, lane)) }
+                    .plus(leaf.offset);
                 let cell =
                     group.get(value, part, lane).tainted(if is_address { ADDRESS } else { 0 });
                 self.store_scalar(group, at, cell, leaf.width)?;

@@ -8,6 +8,7 @@ mod calls;
 mod cell;
 mod code;
 mod dispatch;
+mod expected;
 mod floats;
 mod groups;
 mod integers;
@@ -22,8 +23,9 @@ mod report;
 mod shape;
 mod step;
 
-pub use cell::{ADDRESS, Cell, INPUT_BITS, POSITION, Taint};
+pub use cell::{ADDRESS, Cell, INPUT_BITS, POSITION, TEXELS, Taint};
 pub use code::Code;
+pub use expected::{Difference, Expected, Written, agree};
 pub use lanes::Group;
 pub use machine::{Machine, Settings};
 pub use memory::{Byte, Invention, Inventor, State};

@@ -17,6 +17,8 @@ pub enum Hazard {
     Undefined,
     /// A branch or an address depends on how a float was rounded.
     Inexact,
+    /// A scalar lies at an address that is no multiple of its size.
+    Misaligned,
     /// Only atomics, or lanes running in step, order two accesses to device memory.
     Unfenced,
     /// A read past the end of a variable. It gives an undefined value.
@@ -45,6 +47,7 @@ impl Hazard {
             Self::StepLimit => "step limit",
             Self::Undefined => "undefined value",
             Self::Inexact => "inexact value",
+            Self::Misaligned => "misaligned access",
             Self::Unfenced => "unfenced access",
             Self::StrayRead => "read past a variable",
             Self::SkippedBarrier => "skipped barrier",
@@ -78,6 +81,12 @@ impl Report {
     pub fn warnings(&self) -> impl Iterator<Item = &Error> {
         let notable = self.hazards.iter().filter(|(hazard, ..)| *hazard != Hazard::Inexact);
         notable.map(|(.., error)| error)
+    }
+
+    /// The inputs that branches depended on.
+    pub fn branch_taint(&self) -> Taint {
+        let visits = self.visits.values().flat_map(|blocks| blocks.values());
+        visits.fold(0, |taint, visit| taint | visit.taint)
     }
 
     /// Whether the order in which threads ran may show in the result.

@@ -95,8 +95,8 @@ impl Machine<'_> {
             (Op::Offset(stride), _) => group.fill(result, |g, part, lane| {
                 offset(g.get(a, part, lane), g.spread(b, part, lane), b.width, stride.into())
             }),
-            (Op::Load { .. }, _) => self.load(group, a, result)?,
-            (Op::Store { .. }, _) => self.store(group, a, b)?,
+            (Op::Load { align }, _) => self.load(group, a, result, align)?,
+            (Op::Store { align }, _) => self.store(group, a, b, align)?,
             (Op::Atomic(op), _) => self.atomic(group, step, op, false)?,
             (Op::Fence, _) => {}
             (Op::Intrinsic(intrinsic), _) => self.intrinsic(group, step, intrinsic)?,

@@ -1,0 +1,127 @@
+//! A launch in the making: its shape, and a rule for each input that the kernel turns out to read.
+
+use crate::ir::{Float, mask};
+use fastrand::Rng;
+use std::collections::BTreeMap;
+
+/// Something that a plan gives a rule for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// The scalar at this offset of a buffer of parameters.
+    Parameter(u32, u32),
+    /// The other integers of a buffer.
+    Integers(u32),
+    /// The other floats of a buffer.
+    Floats(u32),
+    /// The function constant of this index.
+    Constant(u32),
+}
+
+/// What a scalar holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Bool,
+    Integer,
+    Float(Float),
+}
+
+/// A rule for the values of an input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fill {
+    Fixed(i64),
+    /// Whole numbers from the first to the second, times the third.
+    Whole(i64, i64, i64),
+    /// The element's index times this, as in a table of offsets.
+    Steps(i64),
+    /// Any bits, the extremes often.
+    Noise,
+    /// Numbers in this range. An integer takes the bits of a float.
+    Real(f64, f64),
+    /// Numbers of either sign, from 2^-n to 2^n.
+    Scaled(i32),
+}
+
+impl Fill {
+    /// The bits of element `index`.
+    pub fn bits(self, class: Class, width: u32, index: u64, rng: &mut Rng) -> u64 {
+        let whole = |value: i64| match class {
+            Class::Bool => u64::from(value & 1 != 0),
+            Class::Integer => value as u64 & mask(width),
+            Class::Float(format) => format.encode(value as f64),
+        };
+        let real = |value: f64| match (class, width) {
+            (Class::Float(format), _) => format.encode(value),
+            (Class::Integer, 16) => Float::BFloat.encode(value),
+            (Class::Integer, 32) => Float::Single.encode(value),
+            (Class::Integer, 64) => {
+                Float::Single.encode(value) << 32 | Float::Single.encode(1.0 - value)
+            }
+            _ => whole((value * 64.0) as i64),
+        };
+        match self {
+            Self::Fixed(value) => whole(value),
+            Self::Whole(low, high, unit) => whole(rng.i64(low..=high) * unit),
+            Self::Steps(step) => whole(step.wrapping_mul(index as i64)),
+            Self::Noise if matches!(class, Class::Float(_)) => real(rng.f64() * 200.0 - 100.0),
+            Self::Noise => whole(match rng.u8(..16) {
+                0 => (1 << (width - 1)) as i64,
+                1 => (mask(width) >> 1) as i64,
+                2..5 => rng.i64(-2..9),
+                _ => rng.i64(..),
+            }),
+            Self::Real(low, high) => real(low + (high - low) * rng.f64()),
+            Self::Scaled(octaves) => {
+                let size = (1.0 + rng.f64()) * f64::from(rng.i32(-octaves..octaves)).exp2();
+                real(if rng.bool() { size } else { -size })
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub threadgroup: [u32; 3],
+    pub groups: [u32; 3],
+    /// How many threads the last threadgroup of each row lacks.
+    pub missing: u32,
+    /// The rule for an integer parameter that has none of its own.
+    pub parameters: Fill,
+    pub fills: BTreeMap<Input, Fill>,
+    /// Draws the parameters and the function constants.
+    pub seed: u64,
+    /// Draws the rest.
+    pub data_seed: u64,
+}
+
+impl Plan {
+    pub fn grid(&self) -> [u32; 3] {
+        let [x, y, z] = std::array::from_fn(|axis| self.groups[axis] * self.threadgroup[axis]);
+        [x - self.missing.min(self.threadgroup[0] - 1), y, z]
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.grid().iter().product()
+    }
+
+    pub fn fill(&self, input: Input, class: Class) -> Fill {
+        self.fills.get(&input).copied().unwrap_or(match (input, class) {
+            (Input::Integers(_), _) => Fill::Whole(0, 3, 1),
+            (Input::Floats(_), _) => Fill::Real(-2.0, 2.0),
+            (_, Class::Float(_)) => Fill::Real(0.25, 1.0),
+            (_, Class::Bool) => Fill::Whole(0, 1, 1),
+            (_, Class::Integer) => self.parameters,
+        })
+    }
+
+    /// The bits of the scalar at `offset` of an input. They depend on nothing but the plan.
+    pub fn bits(&self, input: Input, class: Class, width: u32, offset: u64) -> u64 {
+        let (seed, index) = match input {
+            Input::Parameter(buffer, _) => (self.seed, buffer),
+            Input::Constant(index) => (!self.seed, index),
+            Input::Integers(buffer) | Input::Floats(buffer) => (self.data_seed, buffer),
+        };
+        let mix = |seed: u64, more: u64| Rng::with_seed(seed ^ more).u64(..);
+        let mut rng = Rng::with_seed(mix(mix(mix(seed, 0), index.into()), offset));
+        self.fill(input, class).bits(class, width, offset / u64::from(width.div_ceil(8)), &mut rng)
+    }
+}

@@ -1,0 +1,160 @@
+//! What every conforming device must leave in a launch's buffers, and where a result departs from it.
+
+use super::cell::{ADDRESS, Cell};
+use super::code::Code;
+use super::machine::{Machine, Settings};
+use super::memory::{State, gather};
+use crate::air::EntryPoint;
+use crate::error::{Error, Result};
+use crate::interface::Options;
+use crate::ir::Module;
+use crate::launch::{ADDRESS_BYTES, Launch};
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// A scalar that a run left in a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Written {
+    pub buffer: u32,
+    pub offset: usize,
+    pub size: usize,
+    pub cell: Cell,
+}
+
+impl Written {
+    pub fn width(&self) -> u32 {
+        8 * self.size as u32
+    }
+
+    pub fn place(&self) -> (u32, usize) {
+        (self.buffer, self.offset)
+    }
+}
+
+/// A scalar that a device got wrong.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// Where it lies, in words.
+    pub place: String,
+    pub width: u32,
+    pub expected: Cell,
+    pub found: u64,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { place, width, expected, found } = self;
+        let digits = *width as usize / 4;
+        let show = |bits: u64| match expected.format {
+            Some(format) => format!("{:?} (0x{bits:0digits$x})", format.decode(bits) as f32),
+            None => format!("0x{bits:0digits$x}"),
+        };
+        write!(f, "{place}: Vulkan has {}, the reference {}", show(*found), show(expected.bits))?;
+        match (expected.error, expected.unknown) {
+            (0.0, 0) => Ok(()),
+            (error, 0) => write!(f, " within {error:.1e}"),
+            (_, unknown) => write!(f, " but for the bits 0x{unknown:x}"),
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// The scalars that the buffers have been given by the shader, in the order of their places.
+    pub fn written(&self) -> Vec<Written> {
+        let mut all = Vec::new();
+        for (buffer, bytes) in self.buffers() {
+            let mut offset = 0;
+            while let Some(skipped) = bytes[offset..].iter().position(|byte| byte.is_written()) {
+                offset += skipped;
+                let format = bytes[offset].format;
+                let later = bytes[offset + 1..].iter().take(7);
+                let size =
+                    1 + later.take_while(|b| b.state == State::Later && b.format == format).count();
+                let cell = gather(&bytes[offset..offset + size], 8 * size as u32);
+                all.push(Written { buffer, offset, size, cell });
+                offset += size;
+            }
+        }
+        all.sort_by_key(Written::place);
+        all
+    }
+}
+
+/// Whether two runs left the same values in the same places, as far as either is sure of them.
+pub fn agree(one: &[Written], other: &[Written]) -> bool {
+    let same = |(a, b): (&Written, &Written)| {
+        (a.place(), a.size) == (b.place(), b.size) && a.cell.allows(a.width(), b.cell.bits)
+    };
+    one.len() == other.len() && one.iter().zip(other).all(same)
+}
+
+/// The outcome of a launch that Metal defines.
+pub struct Expected {
+    /// The launch before it ran.
+    launch: Launch,
+    pub written: Vec<Written>,
+    names: BTreeMap<u32, String>,
+}
+
+impl Expected {
+    /// Runs a kernel, and fails if a conforming device could leave other results than it allows.
+    pub fn new(
+        module: &Module,
+        entry: &EntryPoint,
+        options: &Options,
+        launch: &Launch,
+    ) -> Result<Self> {
+        let code = Code::new(module, entry, options.tuning.simd_width())?;
+        let run = |reversed| {
+            let settings = Settings { strict: true, reversed, ..Settings::default() };
+            let mut machine = Machine::new(&code, options, settings)?;
+            machine.dispatch(launch)?;
+            let names =
+                machine.buffer_names().map(|(index, name)| (index, name.to_owned())).collect();
+            let expected = Self { launch: launch.clone(), written: machine.written(), names };
+            Ok::<_, Error>((expected, machine.report))
+        };
+        let (forward, report) = run(false)?;
+        if !report.contended {
+            return Ok(forward);
+        }
+        let (backward, _) = run(true)?;
+        if !agree(&backward.written, &forward.written) {
+            return Err(Error::usage(
+                "the result depends on the order in which threads reach an atomic",
+            ));
+        }
+        Ok(backward)
+    }
+
+    /// Compares every byte of every buffer with a launch that a device has run.
+    pub fn differences(&self, after: &Launch) -> Vec<Difference> {
+        let mut differences = Vec::new();
+        for (&buffer, before) in &self.launch.buffers {
+            let Some(found) = after.buffers.get(&buffer).filter(|it| it.len() == before.len())
+            else {
+                continue;
+            };
+            let mut judge = |offset: usize, size: usize, expected: Cell, remark: &str| {
+                let (width, bytes) = (8 * size as u32, found[offset..offset + size].iter());
+                let found = bytes.rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                if expected.taint & ADDRESS == 0 && !expected.allows(width, found) {
+                    let place = format!("offset {offset} of {}{remark}", self.names[&buffer]);
+                    differences.push(Difference { place, width, expected, found });
+                }
+            };
+            let mut untouched = vec![true; before.len()];
+            for pointer in self.launch.pointers.iter().filter(|pointer| pointer.buffer == buffer) {
+                untouched[pointer.offset as usize..][..ADDRESS_BYTES].fill(false);
+            }
+            for it in self.written.iter().filter(|it| it.buffer == buffer) {
+                untouched[it.offset..][..it.size].fill(false);
+                judge(it.offset, it.size, it.cell, "");
+            }
+            for offset in (0..before.len()).filter(|&at| untouched[at] && found[at] != before[at]) {
+                judge(offset, 1, Cell::exact(before[offset].into()), ", which nothing writes");
+            }
+        }
+        differences
+    }
+}
