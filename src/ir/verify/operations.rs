@@ -195,7 +195,7 @@ impl Verifier<'_> {
             _ if !plain(result) || values.iter().any(|&value| value != result) => false,
             (AtomicOp::Load, _) => values.is_empty(),
             (AtomicOp::CompareExchange, _) => {
-                values.len() == 2 && !float && !types.is_vector(result)
+                values.len() == 2 && !types.is_vector(result)
             }
             (AtomicOp::Exchange, [_]) => true,
             (AtomicOp::FAdd | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin, [_]) => float,
