@@ -194,9 +194,7 @@ impl Verifier<'_> {
             (AtomicOp::Store, &[value]) => plain(value) && result == Type::VOID,
             _ if !plain(result) || values.iter().any(|&value| value != result) => false,
             (AtomicOp::Load, _) => values.is_empty(),
-            (AtomicOp::CompareExchange, _) => {
-                values.len() == 2 && !types.is_vector(result)
-            }
+            (AtomicOp::CompareExchange, _) => values.len() == 2 && !types.is_vector(result),
             (AtomicOp::Exchange, [_]) => true,
             (AtomicOp::FAdd | AtomicOp::FSub | AtomicOp::FMax | AtomicOp::FMin, [_]) => float,
             (_, [_]) => int,

@@ -74,6 +74,8 @@ impl Fact {
 
 pub struct Facts {
     values: SecondaryMap<Inst, Fact>,
+    /// How many instructions the body had.
+    count: u32,
 }
 
 impl Facts {
@@ -83,7 +85,8 @@ impl Facts {
             insts().filter(|&inst| revives_pointer(module, &body[inst])).collect();
         let memory = (!revived.is_empty())
             .then(|| Memory { located: locate(module, body, cfg), ..Memory::default() });
-        let facts = Self { values: SecondaryMap::with_capacity(body.insts.len()) };
+        let count = body.insts.len();
+        let facts = Self { values: SecondaryMap::with_capacity(count), count: count as u32 };
         let mut solver = Solver { module, body, facts, memory };
         solver.solve(cfg);
         // Bits that no pointer gave can only be an address that the shader computed or was handed.
@@ -103,6 +106,10 @@ impl Facts {
 
     pub fn of(&self, module: &Module, value: Value) -> Fact {
         match value {
+            // Nothing is known of a number that lowering has built since.
+            Value::Inst(inst) if inst.as_u32() >= self.count => {
+                Fact { zeros: 0, ..Fact::default() }
+            }
             Value::Inst(inst) => self.values[inst].clone(),
             Value::Const(constant) if module.types.space(module.consts.ty(constant)).is_some() => {
                 Fact { roots: smallvec![Root::Null], ..Fact::default() }

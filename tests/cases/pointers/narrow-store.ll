@@ -3,7 +3,7 @@
 ; EACH: pointers portable
 ; RUN: run --grid 8 --threadgroup 8 --buffer bytes=u8:99*10 --buffer words=zeros:32 --print bytes:u8 --print words:x32
 ; CHECK: 99 0 1 2 3 4 5 6 7 99
-; CHECK: 03020100 07060504 03020100 07060504 03020100 07060504 03020100 07060504
+; CHECK: 0x03020100 0x07060504 0x03020100 0x07060504 0x03020100 0x07060504 0x03020100 0x07060504
 
 @tile = internal addrspace(3) global [2 x i32] undef
 

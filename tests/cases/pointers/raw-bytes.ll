@@ -1,7 +1,7 @@
 ; A word stored into and loaded from a byte array at every offset, across the words' borders.
 ; EACH: pointers portable
 ; RUN: run --grid 4 --threadgroup 4 --buffer out=zeros:32 --print out:x64
-; CHECK: 1111111144332211 1111114433221111 1111443322111111 1144332211111111
+; CHECK: 0x1111111144332211 0x1111114433221111 0x1111443322111111 0x1144332211111111
 
 define void @k(ptr addrspace(1) %out, i32 %tid) {
   %bytes = alloca [8 x i8], align 8

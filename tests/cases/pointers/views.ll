@@ -1,7 +1,7 @@
 ; One buffer as a struct of four widths. Every view sees what the others wrote.
 ; EACH: pointers portable
 ; RUN: run --grid 1 --threadgroup 1 --buffer data=hex:ffffffffffffffff0000000000000000 --print data:x64
-; CHECK: 3f8000000302ff01 3f8000000302ff01
+; CHECK: 0x3f8000000302ff01 0x3f8000000302ff01
 
 %Mixed = type { i8, i16, float, i64 }
 
