@@ -64,7 +64,7 @@ impl Fill {
             Self::Steps(step) => whole(step.wrapping_mul(index as i64)),
             Self::Noise if matches!(class, Class::Float(_)) => real(rng.f64() * 200.0 - 100.0),
             Self::Noise => whole(match rng.u8(..16) {
-                0 => (1 << (width - 1)) as i64,
+                0 => 1 << (width - 1),
                 1 => (mask(width) >> 1) as i64,
                 2..5 => rng.i64(-2..9),
                 _ => rng.i64(..),
