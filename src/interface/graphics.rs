@@ -23,6 +23,36 @@ pub struct Image {
     pub atomic: bool,
     /// It is an array of any length, which the handles in argument buffers index.
     pub heap: bool,
+    /// It is an array of [`Self::LEVELS`] views of a storage image, one for each level, in which
+    /// the last level fills the elements that are left.
+    pub per_level: bool,
+}
+
+impl Image {
+    /// The length of an array that has a view for each level.
+    pub const LEVELS: u32 = 16;
+}
+
+/// A texture or sampler inside an argument buffer.
+///
+/// Its 8 bytes are two 32-bit integers: an element of the heap at `binding`, and then `tag`.
+/// Element 0 stands for null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HandleMember {
+    /// The path to the member, such as `scene.materials[2].albedo`.
+    pub name: String,
+    /// Its type in Metal.
+    pub type_name: String,
+    /// The index of the buffer argument that it is reached from.
+    pub buffer: u32,
+    /// The byte offset of each pointer that leads to it, and then its own.
+    pub offsets: Vec<u32>,
+    /// The heap that it indexes; absent if the module uses none of its type.
+    pub binding: Option<u32>,
+    /// 0, 1 or 2 for a texture of floats, signed or unsigned integers, plus 4 if it can be
+    /// written; 0 for a sampler.
+    pub tag: u32,
 }
 
 /// What a sampler descriptor takes.

@@ -37,6 +37,9 @@ pub struct Options {
     pub vertex_outputs: Option<Vec<Port>>,
     /// The state of bound samplers, by Metal index. Only pixel coordinates need to be told.
     pub samplers: Vec<(u32, SamplerState)>,
+    /// The colour attachments that a fragment shader reads have several samples. It then runs
+    /// once for each.
+    pub multisampled_color_inputs: bool,
     /// How the output is checked.
     #[serde(skip)]
     pub validator: Validator,

@@ -1,6 +1,6 @@
 //! What a host needs to know to use a translated module.
 
-use super::{Graphics, Image, Sampler};
+use super::{Graphics, HandleMember, Image, Sampler};
 pub use crate::air::PointerMember;
 use crate::air::Stage;
 use crate::error::{Error, Result};
@@ -38,6 +38,9 @@ pub struct Reflection {
     pub stage: Stage,
     /// Every descriptor, those that translation added too.
     pub descriptors: Vec<Descriptor>,
+    /// The textures and samplers inside argument buffers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub handles: Vec<HandleMember>,
     /// The function constants that the shader declares.
     pub function_constants: Vec<FunctionConstant>,
     /// How to launch a kernel; absent for other stages.
@@ -226,6 +229,7 @@ impl Reflection {
             entry: entry.to_owned(),
             stage,
             descriptors: Vec::new(),
+            handles: Vec::new(),
             function_constants: Vec::new(),
             kernel: (stage == Stage::Kernel).then(Kernel::default),
             graphics: (stage != Stage::Kernel).then(Graphics::default),
