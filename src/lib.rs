@@ -70,7 +70,10 @@ pub use read::container::Entry;
 /// Running translated shaders on the local Vulkan driver.
 #[cfg(feature = "engines")]
 pub mod engine {
-    pub use crate::launch::{Launch, Pointer};
+    pub use crate::launch::format::Format;
+    pub use crate::launch::{
+        Attribute, BlendFactor, Draw, Face, Launch, Pointer, Primitive, Texture,
+    };
     pub use crate::vulkan::Device;
 }
 

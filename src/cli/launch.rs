@@ -2,16 +2,18 @@
 
 use super::files::{Input, is_standard};
 use super::settings::pair;
+use super::textures;
 use crate::launch::job::Job;
 use crate::launch::names::Names;
 use crate::launch::values::{self, Scalar};
-use crate::launch::{Launch, npy};
+use crate::launch::words::{self, Outline};
+use crate::launch::{Launch, Texture, npy};
 use anyhow::{Context, Result, bail, ensure};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Launch")]
 #[group(id = "launch")]
 pub struct Args {
@@ -27,6 +29,12 @@ pub struct Args {
     /// The contents of a buffer
     #[arg(long, value_name = "N=DATA", value_parser = pair)]
     buffer: Vec<(String, String)>,
+    /// The contents of a texture
+    #[arg(long, value_name = "N=TEXTURE", value_parser = pair)]
+    texture: Vec<(String, String)>,
+    /// The state of a sampler
+    #[arg(long, value_name = "N=SAMPLER", value_parser = pair)]
+    sampler: Vec<(String, String)>,
     /// The length of a threadgroup argument
     #[arg(long, value_name = "N=BYTES", value_parser = length)]
     threadgroup_memory: Vec<(String, u32)>,
@@ -108,6 +116,28 @@ impl Args {
             prepared.fill(index, data, folder).with_context(|| format!("buffer `{key}`"))?;
         }
         prepared.launch.check_pointers()?;
+        let given = self.texture.iter().map(|(key, text)| (key, text, Path::new("")));
+        for (key, text, folder) in
+            job.textures.iter().map(|(key, text)| (key, text, folder)).chain(given)
+        {
+            let index = prepared.names.texture(key)?;
+            let texture = textures::load(text, folder, Outline::default());
+            prepared
+                .launch
+                .textures
+                .insert(index, texture.with_context(|| format!("texture `{key}`"))?);
+            prepared.link(key)?;
+        }
+        for (key, text) in
+            job.samplers.iter().chain(self.sampler.iter().map(|(key, text)| (key, text)))
+        {
+            let index = prepared.names.sampler(key)?;
+            prepared
+                .launch
+                .samplers
+                .insert(index, words::sampler(text).with_context(|| format!("sampler `{key}`"))?);
+            prepared.link(key)?;
+        }
         Ok(prepared)
     }
 }
@@ -116,27 +146,58 @@ fn is_npy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
+/// Some bytes, and what their text or file says about them.
+pub struct Data {
+    pub bytes: Vec<u8>,
+    pub scalar: Option<Scalar>,
+    shape: Option<npy::Shape>,
+}
+
+/// Reads inline values, or a file in `folder`.
+pub fn read_data(data: &str, folder: &Path) -> Result<Data> {
+    if values::is_inline(data) {
+        let (bytes, scalar) = values::parse(data)?;
+        return Ok(Data { bytes, scalar, shape: None });
+    }
+    let path = Path::new(data);
+    let file = Input::open(&if is_standard(path) { path.into() } else { folder.join(path) });
+    if let (Err(_), Some((word, _))) = (&file, data.split_once(':'))
+        && (2..8).contains(&word.len())
+    {
+        Scalar::named(word)?;
+    }
+    let file = file?;
+    if !is_npy(path) {
+        return Ok(Data { bytes: file.to_vec(), scalar: None, shape: None });
+    }
+    let (shape, bytes) = npy::read(&file).map_err(|error| file.blame(error))?;
+    Ok(Data { bytes: bytes.to_vec(), scalar: shape.scalar(), shape: Some(shape) })
+}
+
 impl Prepared {
+    /// Makes the member of an argument buffer with this name, if there is one, name its texture or
+    /// sampler.
+    fn link(&mut self, key: &str) -> Result<()> {
+        for (index, member) in self.names.handles.iter().filter(|(_, member)| member.name == key) {
+            let place = self.launch.follow(member.buffer, &member.offsets);
+            let bytes = place
+                .and_then(|(buffer, at)| self.launch.buffers.get_mut(&buffer)?.get_mut(at..at + 8));
+            let bytes =
+                bytes.with_context(|| format!("no buffer that is given has room for `{key}`"))?;
+            bytes.copy_from_slice(&u64::from(index + 1).to_le_bytes());
+        }
+        Ok(())
+    }
+
+    /// A texture that the launch has.
+    pub fn texture(&self, key: &str) -> Result<&Texture> {
+        let texture = self.launch.textures.get(&self.names.texture(key)?);
+        texture.with_context(|| format!("no --texture gives texture `{key}`"))
+    }
+
     fn fill(&mut self, index: u32, data: &str, folder: &Path) -> Result<()> {
-        let (bytes, scalar) = if values::is_inline(data) {
-            values::parse(data)?
-        } else {
-            let path = Path::new(data);
-            let file =
-                Input::open(&if is_standard(path) { path.into() } else { folder.join(path) });
-            if let (Err(_), Some((word, _))) = (&file, data.split_once(':'))
-                && (2..8).contains(&word.len())
-            {
-                Scalar::named(word)?;
-            }
-            let file = file?;
-            if is_npy(path) {
-                let (shape, bytes) = npy::read(&file).map_err(|error| file.blame(error))?;
-                (bytes.to_vec(), self.shapes.entry(index).or_insert(shape).scalar())
-            } else {
-                (file.to_vec(), None)
-            }
-        };
+        let Data { bytes, scalar, shape } = read_data(data, folder)?;
+        self.shapes.extend(shape.map(|shape| (index, shape)));
         let declared = self.names.at(index).and_then(|named| Scalar::of_metal(&named.type_name));
         self.scalars.insert(index, scalar.or(declared).unwrap_or(Scalar::BYTE));
         self.launch.buffers.insert(index, bytes);

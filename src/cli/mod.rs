@@ -11,10 +11,12 @@ mod folder;
 mod format;
 mod launch;
 mod list;
+mod render;
 mod reproduction;
 mod run;
 mod settings;
 mod status;
+mod textures;
 mod translate;
 
 use clap::{Args as _, FromArgMatches, Subcommand};
@@ -44,6 +46,8 @@ enum Command {
     Explain(explain::Args),
     /// Run a kernel
     Run(run::Args),
+    /// Draw with a vertex and a fragment function
+    Render(render::Args),
     /// Count what passes over many files, and group the failures by cause
     Census(census::Args),
     /// Print a completion script for a shell
@@ -58,6 +62,7 @@ impl Command {
             Self::Extract(args) => extract::run(args, env),
             Self::Explain(args) => explain::run(args, env),
             Self::Run(args) => run::run(args, env),
+            Self::Render(args) => render::run(args, env),
             Self::Census(args) => census::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -6,10 +6,12 @@ use super::launch::{self, Prepared};
 use super::reproduction::{self, INPUT};
 use super::settings::{Settings, Source, check_constants, pair};
 use super::status::{self, Status};
+use super::textures::{self, Printed};
 use crate::engine::Device;
 use crate::launch::job::Job;
 use crate::launch::names::Names;
 use crate::launch::values::Scalar;
+use crate::launch::words;
 use crate::read::Detail;
 use crate::reference::{Difference, Expected};
 use crate::{Library, Options, Validator};
@@ -27,7 +29,7 @@ Examples:
       --buffer 1=zeros:16 --save 1=sums.npy";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = format!("{}\n\n{EXAMPLES}", textures::HELP))]
 pub struct Args {
     #[command(flatten)]
     source: Source,
@@ -40,6 +42,12 @@ pub struct Args {
     /// Print a buffer afterwards, on one line
     #[arg(long, value_name = "N[:TYPE]", value_parser = printed)]
     print: Vec<(String, Option<Scalar>)>,
+    /// Write a texture afterwards, as raw bytes or as .png
+    #[arg(long, value_name = "N=FILE", value_parser = pair)]
+    save_texture: Vec<(String, String)>,
+    /// Print a texture after the buffers, a line for each row, or one texel of it
+    #[arg(long, value_name = "N[@X,Y]", value_parser = textures::printed)]
+    print_texture: Vec<Printed>,
     /// Write the launch as a job file that needs no other file
     #[arg(long, value_name = "FILE")]
     save_job: Option<PathBuf>,
@@ -59,7 +67,7 @@ enum Engine {
     Both,
 }
 
-fn printed(text: &str) -> Result<(String, Option<Scalar>)> {
+pub fn printed(text: &str) -> Result<(String, Option<Scalar>)> {
     Ok(match text.rsplit_once(':') {
         Some((key, name)) => (key.into(), Some(Scalar::named(name)?)),
         None => (text.into(), None),
@@ -81,7 +89,7 @@ pub fn show_differences(differences: &[Difference]) -> Result<Status> {
 pub fn run(args: Args, env: &Environment) -> Result<Status> {
     let job = args.launch.job()?;
     let input = Input::open(&args.source.input)?;
-    let outputs = args.save.iter().map(|(_, path)| Path::new(path));
+    let outputs = args.save.iter().chain(&args.save_texture).map(|(_, path)| Path::new(path));
     outputs.chain(args.save_job.as_deref()).try_for_each(|path| input.protect_from(path))?;
     reproduction::guard(env, &input, || args.execute(env, &input, &job))
 }
@@ -101,7 +109,7 @@ impl Args {
         let (module, listed) = library.load(entry, Detail::Full).map_err(blame)?;
         let described = listed.read(&module).map_err(locate)?;
         let (declared, complete) = Names::of_entry(&module, &described);
-        let shader = match device {
+        let mut shader = match device {
             Some(_) => Some(library.translate_entry(entry, &options).map_err(blame)?),
             // Only for its names: the reference engine also runs what cannot be translated.
             None if complete => None,
@@ -118,6 +126,10 @@ impl Args {
         let mut prepared = self.launch.prepare(job, names.unwrap_or(declared))?;
         for key in self.save.iter().map(|it| &it.0).chain(self.print.iter().map(|it| &it.0)) {
             prepared.index(key)?;
+        }
+        options.samplers = prepared.launch.pixel_samplers();
+        if device.is_some() && !options.samplers.is_empty() {
+            shader = Some(library.translate_entry(entry, &options).map_err(blame)?);
         }
         if let Some(path) = &self.save_job {
             let job = Job::of(&entry.name, &options.constants, &prepared.launch);
@@ -140,10 +152,18 @@ impl Args {
 
     fn output(&self, prepared: &Prepared) -> Result<()> {
         let lines = self.print.iter().map(|(key, scalar)| Ok(prepared.print(key, *scalar)? + "\n"));
-        let lines = lines.collect::<Result<String>>()?;
+        let texels = self
+            .print_texture
+            .iter()
+            .map(|(key, at)| Ok(words::print_texture(prepared.texture(key)?, *at)?));
+        let lines = lines.chain(texels).collect::<Result<String>>()?;
         let saved = self.save.iter().map(|(key, path)| prepared.file(key, Path::new(path)));
-        let saved = saved.collect::<Result<Vec<_>>>()?;
-        let paths = self.save.iter().map(|(_, path)| Path::new(path));
+        let pictures = self
+            .save_texture
+            .iter()
+            .map(|(key, path)| textures::file(prepared.texture(key)?, Path::new(path)));
+        let saved = saved.chain(pictures).collect::<Result<Vec<_>>>()?;
+        let paths = self.save.iter().chain(&self.save_texture).map(|(_, path)| Path::new(path));
         files::write_all(&paths.zip(saved.iter().map(|bytes| &**bytes)).collect::<Vec<_>>())?;
         files::print(&lines)
     }

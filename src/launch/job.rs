@@ -1,7 +1,7 @@
 //! Job files: a launch as versioned JSON, in the words of `run`'s options.
 
 use super::names::{Named, Names, split_offset};
-use super::{Launch, Pointer, listing, values};
+use super::{Launch, Pointer, listing, values, words};
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -25,6 +25,11 @@ pub struct Job {
     pub threadgroup_memory: BTreeMap<String, u32>,
     /// From `BUFFER.MEMBER` or `BUFFER+BYTES` to `BUFFER`, `BUFFER+BYTES` or `null`.
     pub pointers: BTreeMap<String, String>,
+    /// A PNG file, or a format and sizes with inline values or a file.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub textures: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub samplers: BTreeMap<String, String>,
 }
 
 impl Job {
@@ -35,6 +40,10 @@ impl Job {
         let pointers = launch.pointers.iter().map(|it| {
             (format!("{}+{}", it.buffer, it.offset), format!("{}+{}", it.target, it.target_offset))
         });
+        let textures =
+            launch.textures.iter().map(|(key, it)| (key.to_string(), words::spell_texture(it)));
+        let samplers =
+            launch.samplers.iter().map(|(key, it)| (key.to_string(), words::spell_sampler(it)));
         Self {
             version: VERSION,
             entry: Some(entry.into()),
@@ -44,6 +53,8 @@ impl Job {
             buffers: buffers.collect(),
             threadgroup_memory: lengths.collect(),
             pointers: pointers.collect(),
+            textures: textures.collect(),
+            samplers: samplers.collect(),
         }
     }
 

@@ -1,5 +1,7 @@
-//! One launch of a kernel, in Metal's terms. Both engines take it.
+//! One launch of a kernel, or one draw, in Metal's terms. Both engines take them.
 
+mod draw;
+pub mod format;
 #[cfg(feature = "cli")]
 pub mod job;
 #[cfg(feature = "cli")]
@@ -7,16 +9,29 @@ pub mod names;
 #[cfg(feature = "cli")]
 pub mod npy;
 #[cfg(feature = "cli")]
+pub mod picture;
+pub mod texture;
+#[cfg(feature = "cli")]
 pub mod values;
+#[cfg(feature = "cli")]
+pub mod words;
 
+pub use draw::{Attribute, BlendFactor, Draw, Face, Primitive};
+pub use texture::Texture;
+
+use crate::air::{SamplerState, Stage};
 use crate::error::{Error, Result};
 use std::collections::BTreeMap;
 
 /// The size of a pointer inside a buffer.
 pub const ADDRESS_BYTES: usize = 8;
 
-/// The sizes and memory of one launch. An engine leaves the kernel's results in `buffers`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Textures and samplers that argument buffers name have indices below this.
+pub const HANDLES: u32 = 128;
+
+/// The sizes and memory of one launch. An engine leaves the kernel's results in `buffers` and
+/// `textures`.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Launch {
     /// Threads along each axis; need not be a multiple of `threadgroup`.
@@ -29,6 +44,11 @@ pub struct Launch {
     pub threadgroup_memory: BTreeMap<u32, u32>,
     /// The device addresses to write into buffers before the kernel runs.
     pub pointers: Vec<Pointer>,
+    /// The textures, by Metal index. A member of an argument buffer names one by holding its index
+    /// plus 1, as 8 bytes; that index must be below 128.
+    pub textures: BTreeMap<u32, Texture>,
+    /// The samplers, by Metal index. An argument buffer names one as it does a texture.
+    pub samplers: BTreeMap<u32, SamplerState>,
 }
 
 /// A device address to write into an argument buffer.
@@ -61,7 +81,28 @@ impl Launch {
             buffers: BTreeMap::new(),
             threadgroup_memory: BTreeMap::new(),
             pointers: Vec::new(),
+            textures: BTreeMap::new(),
+            samplers: BTreeMap::new(),
         }
+    }
+
+    /// The samplers that a translation must be told of, as [`Options::samplers`](crate::Options).
+    pub fn pixel_samplers(&self) -> Vec<(u32, SamplerState)> {
+        let all = self.samplers.iter().map(|(&index, &state)| (index, state));
+        all.filter(|(_, state)| state.pixel_coordinates).collect()
+    }
+
+    /// The buffer and offset of a member, from the offsets of the pointers that lead to it and
+    /// then its own.
+    pub(crate) fn follow(&self, buffer: u32, offsets: &[u32]) -> Option<(u32, usize)> {
+        let (own, leading) = offsets.split_last()?;
+        let (buffer, start) =
+            leading.iter().try_fold((buffer, 0u32), |(buffer, start), &offset| {
+                let place = (buffer, start.checked_add(offset)?);
+                let pointer = self.pointers.iter().find(|it| (it.buffer, it.offset) == place)?;
+                Some((pointer.target, pointer.target_offset))
+            })?;
+        Some((buffer, start as usize + *own as usize))
     }
 
     /// Refuses a pointer that lies, or points, outside the launch's buffers.
@@ -81,6 +122,15 @@ impl Launch {
         }
         Ok(())
     }
+}
+
+/// The error for a buffer, texture or sampler that a function uses and nobody gave.
+pub fn lacking(stage: Stage, what: &str, index: u32, name: &str) -> Error {
+    let (user, giver) = match stage {
+        Stage::Kernel => ("kernel".into(), "launch"),
+        _ => (format!("{} function", stage.name()), "draw"),
+    };
+    Error::usage(format!("the {user} uses {what} {index} (`{name}`), which the {giver} lacks"))
 }
 
 /// The items with commas between them, or "none".

@@ -1,9 +1,9 @@
-//! Finds a kernel's buffers, threadgroup arguments and pointer members by name.
+//! Finds a function's arguments, and the members of its argument buffers, by name.
 
-use super::listing;
+use super::{HANDLES, listing};
 use crate::air::{EntryPoint, Number, Role};
 use crate::error::{Error, Result};
-use crate::interface::{DescriptorKind, PointerMember, Reflection};
+use crate::interface::{DescriptorKind, HandleMember, PointerMember, Reflection};
 use crate::ir::{Module, Space};
 
 /// The first index that is given to a buffer which is not an argument.
@@ -23,6 +23,10 @@ pub struct Named {
 pub struct Names {
     pub buffers: Vec<Named>,
     threadgroup: Vec<Named>,
+    textures: Vec<Named>,
+    samplers: Vec<Named>,
+    /// The textures and samplers in argument buffers, each with the index that its name stands for.
+    pub handles: Vec<(u32, HandleMember)>,
 }
 
 impl Names {
@@ -41,7 +45,39 @@ impl Names {
             index: it.index,
             ..Named::default()
         });
-        Self { buffers: buffers.collect(), threadgroup: threadgroup.collect() }
+        let mut names = Self {
+            buffers: buffers.collect(),
+            threadgroup: threadgroup.collect(),
+            ..Self::default()
+        };
+        for it in &reflection.descriptors {
+            let list = match it.kind {
+                DescriptorKind::StorageBuffer { .. } | DescriptorKind::InputAttachment(_) => {
+                    continue;
+                }
+                DescriptorKind::Sampler(_) => &mut names.samplers,
+                _ => &mut names.textures,
+            };
+            list.extend(it.index.map(|index| Named {
+                name: it.name.clone(),
+                index,
+                ..Named::default()
+            }));
+        }
+        for member in &reflection.handles {
+            let list = if member.type_name.contains("sampler") {
+                &mut names.samplers
+            } else {
+                &mut names.textures
+            };
+            if let Some(index) =
+                (0..HANDLES).rev().find(|&index| list.iter().all(|it| it.index != index))
+            {
+                list.push(Named { name: member.name.clone(), index, ..Named::default() });
+                names.handles.push((index, member.clone()));
+            }
+        }
+        names
     }
 
     /// The names that the metadata gives by itself, and whether those are all that there are.
@@ -50,6 +86,15 @@ impl Names {
         for (argument, param) in
             entry.arguments.iter().zip(&module.functions[entry.function].params)
         {
+            if let Role::Handles { texture, slot, count } = argument.role {
+                complete &= argument.gate.is_none()
+                    && matches!((slot, count), (Number::Literal(_), Number::Literal(1)));
+                let list =
+                    if texture.is_some() { &mut names.textures } else { &mut names.samplers };
+                if let Number::Literal(index) = slot {
+                    list.push(Named { name: argument.name.clone(), index, ..Named::default() });
+                }
+            }
             let Role::Buffer(buffer) = &argument.role else { continue };
             let (Number::Literal(index), Number::Literal(1)) = (buffer.slot, buffer.count) else {
                 complete = false;
@@ -97,6 +142,16 @@ impl Names {
         find(&self.threadgroup, key, "threadgroup argument")
     }
 
+    /// The index of the texture with this name or index.
+    pub fn texture(&self, key: &str) -> Result<u32> {
+        find(&self.textures, key, "texture")
+    }
+
+    /// The index of the sampler with this name or index.
+    pub fn sampler(&self, key: &str) -> Result<u32> {
+        find(&self.samplers, key, "sampler")
+    }
+
     pub fn at(&self, index: u32) -> Option<&Named> {
         self.buffers.iter().find(|named| named.index == index)
     }
@@ -137,6 +192,6 @@ fn find(list: &[Named], key: &str, what: &str) -> Result<u32> {
     key.parse().ok().or_else(named).ok_or_else(|| {
         let arguments = list.iter().filter(|named| named.index < FIRST_FREE_INDEX);
         let known = listing(arguments.map(|named| format!("{} `{}`", named.index, named.name)));
-        Error::usage(format!("there is no {what} `{key}`; the kernel has {known}"))
+        Error::usage(format!("there is no {what} `{key}`; the function has {known}"))
     })
 }

@@ -1,8 +1,8 @@
 //! Builds and dispatches kernels.
 
 use super::Device;
-use super::descriptors::{Bound, Layout};
-use super::memory::download;
+use super::descriptors::Layout;
+use super::resources::Resources;
 use super::scope::Scope;
 use crate::error::{Error, Result};
 use crate::interface::{Descriptor, DeviceLimits, Dispatch, Kernel, Shader};
@@ -17,7 +17,8 @@ const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 type Pipelines<'p> = BTreeMap<&'p [(u32, u32)], vk::Pipeline>;
 
 impl Device {
-    /// Runs a kernel and waits for it. Its results replace the contents of the launch's buffers.
+    /// Runs a kernel and waits for it. Its results replace the contents of the launch's buffers
+    /// and textures.
     ///
     /// Access past the end of a bound buffer is harmless. Access through a device address is not
     /// checked: as on Metal, a kernel that follows a wild pointer can end the process.
@@ -28,12 +29,11 @@ impl Device {
     pub fn run(&self, shader: &Shader, launch: &mut Launch) -> Result<()> {
         let Launch { grid, threadgroup, ref threadgroup_memory, .. } = *launch;
         let plan = shader.reflection.plan(grid, threadgroup, threadgroup_memory, &self.limits())?;
-        self.with_pipelines(shader, &plan, |scope, layout, pipelines| {
-            let buffers = scope.upload(launch)?;
-            let find = |_, descriptor: &Descriptor, _| {
-                let buffer = descriptor.index.and_then(|index| buffers.get(&index));
-                buffer.map(|buffer| Bound::Buffer(buffer.handle)).ok_or_else(|| missing(descriptor))
-            };
+        let extra = self.binding_features(&shader.reflection, launch)?;
+        self.with_pipelines(shader, &plan, &extra, |scope, layout, pipelines| {
+            let resources = Resources::new(scope, &shader.reflection, launch)?;
+            let find =
+                |_, descriptor: &Descriptor, element| Ok(resources.find(descriptor, element));
             scope.submit(|commands| {
                 scope.bind(commands, POINT, layout, find)?;
                 for Dispatch { groups: [x, y, z], specialization, push_constants } in &plan {
@@ -60,8 +60,7 @@ impl Device {
                 }
                 Ok(())
             })?;
-            download(buffers, launch);
-            Ok(())
+            resources.download(launch)
         })
     }
 
@@ -71,17 +70,21 @@ impl Device {
     /// If the device lacks something that the shader needs, or the driver or the validation layer
     /// rejects it.
     pub fn create_pipeline(&self, shader: &Shader) -> Result<()> {
-        let kernel = shader.reflection.kernel.clone().unwrap_or_default();
+        let Some(kernel) = &shader.reflection.kernel else {
+            return self.create_graphics_pipeline(shader);
+        };
         let size = [kernel.max_threads.unwrap_or(u32::MAX).clamp(1, 64), 1, 1];
         let lengths = kernel.threadgroup_arguments.iter().map(|it| (it.index, 256)).collect();
         let plan = shader.reflection.plan(size, size, &lengths, &self.limits())?;
-        self.with_pipelines(shader, &plan, |_, _, _| Ok(()))
+        let extra = self.binding_features(&shader.reflection, &Launch::new(size, size))?;
+        self.with_pipelines(shader, &plan, &extra, |_, _, _| Ok(()))
     }
 
     fn with_pipelines(
         &self,
         shader: &Shader,
         plan: &[Dispatch],
+        extra: &[String],
         work: impl FnOnce(&Scope<'_>, &Layout<'_>, &Pipelines<'_>) -> Result<()>,
     ) -> Result<()> {
         let Kernel { subgroup_size, push_constant_bytes: size, .. } =
@@ -92,7 +95,8 @@ impl Device {
                 self.subgroups.usual
             )));
         }
-        self.with_scope(&[&shader.reflection], &[], |scope| {
+        let extra: Vec<_> = extra.iter().map(String::as_str).collect();
+        self.with_scope(&[&shader.reflection], &extra, |scope| {
             let pushed = [vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size }];
             let layout = scope.layout(&[&shader.reflection], &pushed[..usize::from(size != 0)])?;
             let module = scope.shader_module(shader)?;
@@ -107,11 +111,6 @@ impl Device {
             work(scope, &layout, &pipelines)
         })
     }
-}
-
-fn missing(Descriptor { name, index, .. }: &Descriptor) -> Error {
-    let index = index.map(|index| format!(" {index}")).unwrap_or_default();
-    Error::usage(format!("the kernel uses buffer{index} (`{name}`), which the launch lacks"))
 }
 
 impl Scope<'_> {

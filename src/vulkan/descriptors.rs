@@ -1,10 +1,12 @@
 //! Pipeline layouts and descriptor sets, from reflection.
 
+use super::images::LAYOUT;
 use super::scope::Scope;
 use super::{check, within};
 use crate::air::Stage;
 use crate::error::Result;
-use crate::interface::{Descriptor, DescriptorKind, Reflection};
+use crate::interface::{Descriptor, DescriptorKind, Image, Reflection};
+use crate::launch::HANDLES;
 use ash::vk;
 use std::collections::BTreeMap;
 use std::slice;
@@ -18,8 +20,13 @@ pub struct Layout<'r> {
 }
 
 /// What one descriptor refers to.
+#[derive(Clone, Copy)]
 pub enum Bound {
     Buffer(vk::Buffer),
+    Image(vk::ImageView),
+    Texels(vk::BufferView),
+    Sampler(vk::Sampler),
+    Nothing,
 }
 
 /// The Vulkan type of a descriptor, and the length of its array.
@@ -34,7 +41,23 @@ fn shape(descriptor: &Descriptor) -> (vk::DescriptorType, u32) {
         DescriptorKind::InputAttachment { .. } => Kind::INPUT_ATTACHMENT,
         DescriptorKind::Sampler { .. } => Kind::SAMPLER,
     };
-    (kind, 1)
+    let count = match descriptor.kind {
+        _ if is_heap(descriptor) => 1 + HANDLES,
+        DescriptorKind::StorageImage(image) if image.per_level => Image::LEVELS,
+        _ => 1,
+    };
+    (kind, count)
+}
+
+fn is_heap(descriptor: &Descriptor) -> bool {
+    use DescriptorKind::*;
+    match descriptor.kind {
+        SampledImage(it) | StorageImage(it) | UniformTexelBuffer(it) | StorageTexelBuffer(it) => {
+            it.heap
+        }
+        Sampler(it) => it.heap,
+        StorageBuffer { .. } | InputAttachment(_) => false,
+    }
 }
 
 pub fn stage_flags(stage: Stage) -> vk::ShaderStageFlags {
@@ -74,7 +97,16 @@ impl Scope<'_> {
                         .stage_flags(stage_flags(stage))
                 });
             let bindings: Vec<_> = bindings.collect();
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let flags = bindings.iter().map(|it| match is_heap(used[&(set, it.binding)].1) {
+                true => vk::DescriptorBindingFlags::PARTIALLY_BOUND,
+                false => Default::default(),
+            });
+            let flags: Vec<_> = flags.collect();
+            let mut flags =
+                vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+            let info = vk::DescriptorSetLayoutCreateInfo::default()
+                .bindings(&bindings)
+                .push_next(&mut flags);
             // SAFETY: `info` points only to locals, and its bindings are distinct.
             let made = unsafe { self.raw.create_descriptor_set_layout(&info, None) };
             self.own(made, "lay out a set", ash::Device::destroy_descriptor_set_layout)
@@ -119,7 +151,9 @@ impl Scope<'_> {
                         .dst_binding(descriptor.binding)
                         .dst_array_element(element)
                         .descriptor_type(ty);
-                    let update = |write| self.raw.update_descriptor_sets(&[write], &[]);
+                    let update = |write: vk::WriteDescriptorSet<'_>| {
+                        self.raw.update_descriptor_sets(&[write], &[])
+                    };
                     match find(stage, descriptor, element)? {
                         Bound::Buffer(buffer) => {
                             let info = vk::DescriptorBufferInfo {
@@ -129,6 +163,17 @@ impl Scope<'_> {
                             };
                             update(write.buffer_info(slice::from_ref(&info)));
                         }
+                        Bound::Image(view) => {
+                            let info = vk::DescriptorImageInfo::default().image_view(view);
+                            update(write.image_info(&[info.image_layout(LAYOUT)]));
+                        }
+                        Bound::Texels(view) => update(write.texel_buffer_view(&[view])),
+                        Bound::Sampler(sampler) => {
+                            update(write.image_info(&[
+                                vk::DescriptorImageInfo::default().sampler(sampler),
+                            ]));
+                        }
+                        Bound::Nothing => {}
                     }
                 }
             }

@@ -78,6 +78,10 @@ const GROUPS: &[Group] = groups! {
         fragment_shader_sample_interlock, fragment_shader_pixel_interlock;
     PhysicalDeviceFragmentShaderBarycentricFeaturesKHR "VK_KHR_fragment_shader_barycentric":
         fragment_shader_barycentric;
+    PhysicalDeviceTransformFeedbackFeaturesEXT "VK_EXT_transform_feedback": transform_feedback;
+    PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT
+        "VK_EXT_rasterization_order_attachment_access":
+        rasterization_order_color_attachment_access;
 };
 
 /// The group and flag of a feature, from its name in Vulkan.

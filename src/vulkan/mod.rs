@@ -8,11 +8,20 @@ mod compute;
 mod descriptors;
 mod device;
 mod features;
+mod graphics;
+mod images;
 mod instance;
 mod memory;
+mod multisample;
+mod pass;
+mod pipeline;
+mod resources;
+mod samplers;
 mod scope;
 
 pub use device::Device;
+#[cfg(feature = "cli")]
+pub use graphics::colors_of;
 
 use crate::error::{Error, ErrorKind, Result};
 use ash::prelude::VkResult;

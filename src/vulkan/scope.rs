@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
         self.own(made, "load the module", ash::Device::destroy_shader_module)
     }
 
-    /// Records commands, runs them and waits until the host can see what they wrote.
+    /// Records commands, runs them and waits until the host and later commands can see what they wrote.
     pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer) -> Result<()>) -> Result<()> {
         let raw = self.raw;
         // SAFETY: every handle is this device's, and the lock serialises the queue.
@@ -83,8 +83,9 @@ impl<'a> Scope<'a> {
             record(buffers[0])?;
             let visible = vk::MemoryBarrier::default()
                 .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-                .dst_access_mask(vk::AccessFlags::HOST_READ);
-            let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
+                .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+            let from = vk::PipelineStageFlags::ALL_COMMANDS;
+            let to = from | vk::PipelineStageFlags::HOST;
             raw.cmd_pipeline_barrier(
                 buffers[0],
                 from,

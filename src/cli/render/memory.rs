@@ -1,0 +1,137 @@
+//! The options of `render` that give each stage its buffers, textures, samplers and attributes.
+
+use crate::cli::launch::{self, Prepared, read_data};
+use crate::cli::settings::pair;
+use crate::launch::format::Format;
+use crate::launch::job::Job;
+use crate::launch::names::{Names, split_offset};
+use crate::launch::{Attribute, Draw, listing, words};
+use crate::{Reflection, Stage};
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+const STAGES: [Stage; 2] = [Stage::Vertex, Stage::Fragment];
+/// Plus its index, the buffer of an attribute that brings its own values.
+const OWN_BUFFERS: u32 = 1 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Memory")]
+#[group(id = "memory")]
+pub struct Args {
+    /// The contents of a buffer
+    #[arg(long, value_name = "N=DATA", value_parser = pair)]
+    buffer: Vec<(String, String)>,
+    /// The contents of a texture
+    #[arg(long, value_name = "N=TEXTURE", value_parser = pair)]
+    texture: Vec<(String, String)>,
+    /// The state of a sampler
+    #[arg(long, value_name = "N=SAMPLER", value_parser = pair)]
+    sampler: Vec<(String, String)>,
+    /// Point N.MEMBER or N+BYTES, in an argument buffer, at N, N+BYTES or null
+    #[arg(long, value_name = "PLACE=TARGET", value_parser = pair)]
+    pointer: Vec<(String, String)>,
+    /// An attribute as 32-bit DATA, or FORMAT[,buffer=N][,offset=N][,stride=N][,instance][:DATA]
+    #[arg(long, value_name = "N=LAYOUT", value_parser = pair)]
+    attribute: Vec<(String, String)>,
+}
+
+/// The stage that a key starts with, if it does, and the rest of the key.
+fn split_stage(key: &str) -> (Option<usize>, &str) {
+    let split = key.split_once('.').and_then(|(first, rest)| {
+        Some((STAGES.iter().position(|stage| stage.name() == first)?, rest))
+    });
+    split.map_or((None, key), |(stage, rest)| (Some(stage), rest))
+}
+
+/// Asks the stage that a key names, or else the fragment stage and then the vertex stage.
+pub fn in_either<T>(
+    stages: &[Prepared; 2],
+    key: &str,
+    ask: impl Fn(&Prepared, &str) -> Result<T>,
+) -> Result<T> {
+    match split_stage(key) {
+        (Some(stage), key) => ask(&stages[stage], key),
+        (None, _) => ask(&stages[1], key).or_else(|error| ask(&stages[0], key).map_err(|_| error)),
+    }
+}
+
+fn has_buffer(names: &Names, key: &str) -> bool {
+    names.buffer(key).is_ok_and(|index| names.at(index).is_some())
+}
+
+impl Args {
+    /// The memory of the vertex stage and of the fragment stage.
+    pub fn prepare(&self, reflections: [Option<&Reflection>; 2]) -> Result<[Prepared; 2]> {
+        let mut names = reflections.map(|it| it.map(Names::of_reflection).unwrap_or_default());
+        let last = usize::from(reflections[1].is_some());
+        let mut jobs = [Job::default(), Job::default()];
+        // An index that no stage has may be for attributes or pointers. Such a name goes to the last
+        // stage, whose error lists the names that it has.
+        let stages_of = |key: &str, has: [bool; 2]| match split_stage(key) {
+            (Some(stage), _) => vec![stage],
+            _ if has == [false; 2] && key.parse::<u32>().is_ok() => vec![0, 1],
+            _ if has == [false; 2] => vec![last],
+            _ => (0..2).filter(|&stage| has[stage]).collect(),
+        };
+        for (key, target) in &self.pointer {
+            let holder = key.split(['.', '+']).next().unwrap_or_default();
+            for stage in stages_of(key, names.each_ref().map(|it| has_buffer(it, holder))) {
+                jobs[stage].pointers.insert(split_stage(key).1.into(), target.clone());
+                names[stage].admit(split_offset(target).0);
+            }
+        }
+        type List = fn(&mut Job) -> &mut BTreeMap<String, String>;
+        type Has = fn(&Names, &str) -> bool;
+        let kinds: [(_, List, Has); 3] = [
+            (&self.buffer, |job| &mut job.buffers, has_buffer),
+            (&self.texture, |job| &mut job.textures, |names, key| names.texture(key).is_ok()),
+            (&self.sampler, |job| &mut job.samplers, |names, key| names.sampler(key).is_ok()),
+        ];
+        for (given, list, has) in kinds {
+            for (key, data) in given {
+                for stage in stages_of(key, names.each_ref().map(|names| has(names, key))) {
+                    let earlier =
+                        list(&mut jobs[stage]).insert(split_stage(key).1.into(), data.clone());
+                    ensure!(earlier.is_none(), "`{key}` is given twice");
+                }
+            }
+        }
+        let [vertex, fragment] = names;
+        let prepare = |stage: usize, names| launch::Args::default().prepare(&jobs[stage], names);
+        Ok([prepare(0, vertex)?, prepare(1, fragment)?])
+    }
+
+    /// Gives the draw its attributes.
+    pub fn lay_out(&self, vertex: &Reflection, draw: &mut Draw) -> Result<()> {
+        let ports = &vertex.graphics_of(Stage::Vertex)?.attributes;
+        for (key, layout) in &self.attribute {
+            let port = ports.iter().find(|it| it.name == *key || it.location.to_string() == *key);
+            let port = port.with_context(|| {
+                let known =
+                    listing(ports.iter().map(|it| format!("{} `{}`", it.location, it.name)));
+                format!("there is no attribute `{key}`; the vertex function has {known}")
+            })?;
+            let own = OWN_BUFFERS.saturating_add(port.location);
+            let usual = Attribute::new(Format::wide(port.numeric, port.components), own);
+            let mut read = || {
+                let (words, data) = words::split(layout);
+                let attribute = words::attribute(words, usual)?;
+                ensure!(
+                    data.is_some() == (attribute.buffer == own),
+                    "expected either `buffer=N` or DATA"
+                );
+                if let Some(data) = data {
+                    draw.vertex.buffers.insert(own, read_data(data, Path::new(""))?.bytes);
+                }
+                Ok(attribute)
+            };
+            let attribute = read().with_context(|| format!("attribute `{key}`"))?;
+            ensure!(
+                draw.attributes.insert(port.location, attribute).is_none(),
+                "attribute `{key}` is given twice"
+            );
+        }
+        Ok(())
+    }
+}

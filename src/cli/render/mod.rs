@@ -1,0 +1,212 @@
+//! `render`: draws with a vertex and a fragment function.
+
+mod memory;
+mod state;
+
+use super::environment::Environment;
+use super::files::{self, Input};
+use super::launch::Prepared;
+use super::settings::{Settings, pair};
+use super::status::Status;
+use super::textures::{self, Printed};
+use super::{reproduction, run};
+use crate::engine::Device;
+use crate::launch::values::Scalar;
+use crate::launch::{Draw, Texture, listing, picture, words};
+use crate::{Entry, Library, Options, Shader, Stage};
+use anyhow::{Context, Result, bail, ensure};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+N is an index in Metal or an argument's name, and means each stage that has it; `vertex.N` and
+`fragment.N` mean one stage. TARGET is the index of a colour, `depth` or `stencil`. DATA is as for
+`run`. Without a vertex function the whole target is covered, and each float varying is
+(u, v, 0, 1), from the top left.
+
+Examples:
+  metal2vulkan render effect.ll --size 640x360 --texture 0=photo.png --sampler 0=linear -o out.png
+  metal2vulkan render lib.metallib --vertex vs --fragment fs --size 64x64 --print 0@32,32 \\
+      --attribute position=f32:-1,-1,0,1,1,-1 --buffer tint=f32:1,0,0,1";
+
+#[derive(clap::Args)]
+#[command(after_help = format!("{}\n\n{EXAMPLES}", textures::HELP))]
+pub struct Args {
+    /// LLVM text, AIR bitcode or Metal libraries that hold the functions
+    #[arg(value_name = "INPUT", required = true, num_args = 1..=2)]
+    inputs: Vec<PathBuf>,
+    /// The vertex function, or `none` [default: the only one, if there is one]
+    #[arg(long, value_name = "NAME")]
+    vertex: Option<String>,
+    /// The fragment function, or `none` [default: the only one, if there is one]
+    #[arg(long, visible_alias = "entry", value_name = "NAME")]
+    fragment: Option<String>,
+    /// Write the first target as a PNG file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write a target, as raw bytes or as .png
+    #[arg(long, value_name = "TARGET=FILE", value_parser = pair)]
+    save: Vec<(String, String)>,
+    /// Print a target, a line for each row, or one pixel of it
+    #[arg(long, value_name = "TARGET[@X,Y]", value_parser = textures::printed)]
+    print: Vec<Printed>,
+    /// Print a buffer afterwards
+    #[arg(long, value_name = "N[:TYPE]", value_parser = run::printed)]
+    print_buffer: Vec<(String, Option<Scalar>)>,
+    /// Print a texture afterwards
+    #[arg(long, value_name = "N[@X,Y]", value_parser = textures::printed)]
+    print_texture: Vec<Printed>,
+    #[command(flatten)]
+    memory: memory::Args,
+    #[command(flatten)]
+    state: state::Args,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// An entry point, and where it comes from.
+#[derive(Clone, Copy)]
+struct Function<'a> {
+    input: &'a Input,
+    library: &'a Library<'a>,
+    entry: &'a Entry,
+}
+
+impl Function<'_> {
+    fn translate(self, options: &Options) -> Result<Shader> {
+        self.library.translate_entry(self.entry, options).map_err(|error| self.input.blame(error))
+    }
+}
+
+/// The function of a stage with this name, or else the only one, if there is one.
+fn choose<'a>(
+    files: &'a [(&Input, Library<'a>)],
+    stage: Stage,
+    name: Option<&str>,
+) -> Result<Option<Function<'a>>> {
+    let functions = files.iter().flat_map(|(input, library)| {
+        library.entries().iter().map(move |entry| Function { input, library, entry })
+    });
+    let all: Vec<_> = functions.filter(|it| it.entry.stage == stage).collect();
+    let names = || listing(all.iter().take(20).map(|it| format!("`{}`", it.entry.name)));
+    let stage = stage.name();
+    match (name, all.iter().find(|it| Some(&*it.entry.name) == name)) {
+        (_, Some(&found)) => Ok(Some(found)),
+        (Some("none"), _) => Ok(None),
+        (Some(name), _) => bail!("there is no {stage} function `{name}`; there are {}", names()),
+        (None, _) if all.len() > 1 => bail!("--{stage} must name one of {}, or `none`", names()),
+        (None, _) => Ok(all.first().copied()),
+    }
+}
+
+pub fn run(args: Args, env: &Environment) -> Result<Status> {
+    let inputs = args.inputs.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>>>()?;
+    let outputs = args.save.iter().map(|(_, path)| Path::new(path)).chain(args.output.as_deref());
+    let outputs: Vec<_> = outputs.collect();
+    let printed = args.print.len() + args.print_buffer.len() + args.print_texture.len();
+    ensure!(outputs.len() + printed > 0, "nothing is asked for: give -o FILE, --save or --print");
+    for input in &inputs {
+        outputs.iter().try_for_each(|path| input.protect_from(path))?;
+    }
+    reproduction::guard(env, &inputs[0], || args.execute(env, &inputs))
+}
+
+impl Args {
+    fn execute(&self, env: &Environment, inputs: &[Input]) -> Result<Status> {
+        let libraries =
+            inputs.iter().map(|it| Ok((it, Library::open(it).map_err(|error| it.blame(error))?)));
+        let files = libraries.collect::<Result<Vec<_>>>()?;
+        let vertex = choose(&files, Stage::Vertex, self.vertex.as_deref())?;
+        let fragment = choose(&files, Stage::Fragment, self.fragment.as_deref())?;
+        let device = Device::open()?;
+        let mut options = self.settings.options_for(env, Some(&device));
+        options.multisampled_color_inputs = self.state.samples > 1;
+
+        let translate = |samplers: [Vec<_>; 2]| -> Result<(Shader, Option<Shader>)> {
+            let [mut first, mut second] =
+                samplers.map(|samplers| Options { samplers, ..options.clone() });
+            let vertex = vertex.map(|it| it.translate(&first)).transpose()?;
+            second.vertex_outputs =
+                vertex.as_ref().and_then(|it| Some(it.reflection.graphics.clone()?.varyings));
+            let fragment = fragment.map(|it| it.translate(&second)).transpose()?;
+            first.constants.clear();
+            match (vertex, &fragment) {
+                (Some(vertex), _) => Ok((vertex, fragment)),
+                (None, Some(alone)) => Ok((alone.passthrough(&first)?, fragment)),
+                (None, None) => bail!("there is no vertex or fragment function to draw with"),
+            }
+        };
+        let mut shaders = translate(Default::default())?;
+        let reflections =
+            [Some(&shaders.0.reflection), shaders.1.as_ref().map(|it| &it.reflection)];
+        let constants = reflections.iter().flatten().flat_map(|it| &it.function_constants);
+        let is_known = |key: &String| {
+            constants.clone().any(|it| it.name == *key || it.index.to_string() == *key)
+        };
+        if let Some((key, _)) = options.constants.iter().find(|(key, _)| !is_known(key)) {
+            let known = listing(
+                constants.map(|it| format!("{} `{}` ({})", it.index, it.name, it.type_name)),
+            );
+            bail!("there is no function constant `{key}`; the functions have {known}");
+        }
+        let mut stages = self.memory.prepare(reflections)?;
+        let mut draw = self.state.draw(shaders.1.as_ref())?;
+        [draw.vertex, draw.fragment] = [0, 1].map(|stage| stages[stage].launch.clone());
+        self.memory.lay_out(&shaders.0.reflection, &mut draw)?;
+        self.state.count_vertices(&mut draw);
+        let samplers = [&draw.vertex, &draw.fragment].map(|launch| launch.pixel_samplers());
+        if samplers.iter().any(|list| !list.is_empty()) {
+            shaders = translate(samplers)?;
+        }
+        for key in self.save.iter().map(|it| &it.0).chain(self.print.iter().map(|it| &it.0)) {
+            target(&draw, key)?;
+        }
+
+        device.draw(&shaders.0, shaders.1.as_ref(), &mut draw)?;
+        std::mem::swap(&mut stages[0].launch, &mut draw.vertex);
+        std::mem::swap(&mut stages[1].launch, &mut draw.fragment);
+        self.output(&draw, &stages)?;
+        Ok(Status::Success)
+    }
+
+    fn output(&self, draw: &Draw, stages: &[Prepared; 2]) -> Result<()> {
+        let mut lines = String::new();
+        for (key, at) in &self.print {
+            lines += &words::print_texture(target(draw, key)?, *at)?;
+        }
+        for (key, scalar) in &self.print_buffer {
+            lines += &memory::in_either(stages, key, |stage, key| stage.print(key, *scalar))?;
+            lines.push('\n');
+        }
+        for (key, at) in &self.print_texture {
+            lines += &memory::in_either(stages, key, |stage, key| {
+                Ok(words::print_texture(stage.texture(key)?, *at)?)
+            })?;
+        }
+        let mut saved = Vec::<(&Path, Cow<'_, [u8]>)>::new();
+        if let Some(path) = &self.output {
+            let first = draw
+                .targets()
+                .next()
+                .context("there is no target to write: give --color or --depth")?;
+            saved.push((path, picture::write(first)?.into()));
+        }
+        for (key, path) in &self.save {
+            saved.push((Path::new(path), textures::file(target(draw, key)?, Path::new(path))?));
+        }
+        files::write_all(&saved.iter().map(|(path, bytes)| (*path, &**bytes)).collect::<Vec<_>>())?;
+        files::print(&lines)
+    }
+}
+
+fn target<'d>(draw: &'d Draw, key: &str) -> Result<&'d Texture> {
+    let target = match key {
+        "depth" | "stencil" if draw.samples > 1 => {
+            bail!("the {key} of several samples is not kept")
+        }
+        "depth" => draw.depth.as_ref(),
+        "stencil" => draw.stencil.as_ref(),
+        _ => key.parse().ok().and_then(|index| draw.colors.get(&index)),
+    };
+    target.with_context(|| format!("the draw has no target `{key}`"))
+}

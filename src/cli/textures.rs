@@ -1,0 +1,50 @@
+//! Textures as files and as text, for `run` and `render`.
+
+use super::launch::read_data;
+use crate::launch::words::{self, Outline};
+use crate::launch::{Texture, picture, values};
+use anyhow::{Result, bail};
+use std::borrow::Cow;
+use std::path::Path;
+
+pub const HELP: &str = "\
+TEXTURE is a PNG file, or FORMAT,WxH[xD][,layers=N][,levels=N][,samples=N][:DATA], where DATA holds
+every level, the first level or one texel, or is a PNG file. A cube has layers=6.
+  photo.png   rgba16float,levels=4:photo.png   r32uint,2x2:u32:1,2,3,4   depth32float,64x64:f32:1
+SAMPLER changes Metal's default with words:
+  nearest   linear,repeat,mip=linear   pixel,clamp_to_border,border=opaque_white   compare=less";
+
+/// Reads a texture. What neither its words nor a picture say comes from `usual`.
+pub fn load(text: &str, folder: &Path, usual: Outline) -> Result<Texture> {
+    let (words, data) = words::split(text);
+    let outline = Outline::parse(words)?;
+    let bytes = data.map(|data| read_data(data, folder)).transpose()?.map(|data| data.bytes);
+    Ok(match bytes {
+        Some(bytes) if picture::is_png(&bytes) && !data.is_some_and(values::is_inline) => {
+            picture::read(&bytes, outline)?
+        }
+        _ => outline.or(usual).texture(bytes.as_deref())?,
+    })
+}
+
+/// A texture as the contents of the file at `path`: a picture, or its bytes.
+pub fn file<'t>(texture: &'t Texture, path: &Path) -> Result<Cow<'t, [u8]>> {
+    Ok(match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        true => picture::write(texture)?.into(),
+        false => texture.bytes[..].into(),
+    })
+}
+
+/// A texture to print, and the one texel of it if not all.
+pub type Printed = (String, Option<[u32; 3]>);
+
+/// Parses `KEY` or `KEY@X,Y[,Z]`.
+pub fn printed(text: &str) -> Result<Printed> {
+    let Some((key, place)) = text.split_once('@') else { return Ok((text.into(), None)) };
+    let place: Result<Vec<u32>, _> = place.split(',').map(str::parse).collect();
+    match place.as_deref() {
+        Ok(&[x, y]) => Ok((key.into(), Some([x, y, 0]))),
+        Ok(&[x, y, z]) => Ok((key.into(), Some([x, y, z]))),
+        _ => bail!("expected X,Y or X,Y,LAYER after `@`"),
+    }
+}
