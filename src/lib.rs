@@ -44,6 +44,7 @@ mod vulkan;
 mod launch;
 
 mod library;
+mod passthrough;
 
 mod emit;
 
@@ -82,6 +83,7 @@ use passes::{Pass, Program};
 /// The passes up to where every pointer's roots can be seen.
 const EARLY_PASSES: &[Pass] = &[
     ("expand", |p| passes::expand::run(&mut p.module, &mut p.body)),
+    ("expand textures", passes::textures::expand),
     ("split values", |p| passes::split_values::run(&mut p.module, &mut p.body)),
     ("clean", |p| passes::clean(&mut p.module, &mut p.body)),
     ("refuse", |p| passes::refuse::run(&p.module, &p.body)),
@@ -89,7 +91,10 @@ const EARLY_PASSES: &[Pass] = &[
 
 /// The passes from there to a body that the emitter can spell.
 const LATE_PASSES: &[Pass] = &[
+    ("settle textures", passes::textures::settle),
     ("pointers", passes::pointers::run),
+    ("stages", passes::stages::lower),
+    ("textures", passes::textures::lower),
     ("threads", passes::simd::lower),
     ("maths", passes::maths::lower),
     ("narrow", |p| passes::narrow::run(&mut p.module, &mut p.body)),

@@ -88,6 +88,8 @@ pub struct Argument {
     /// The global that the initialisers set to nonzero if the argument exists.
     pub gate: Option<GlobalId>,
     pub role: Role,
+    /// It is a resource in a raster order group.
+    pub ordered: bool,
     pub loc: Loc,
 }
 
@@ -322,7 +324,12 @@ impl Argument {
             (Err(error), _) => Role::Refused(error.at(loc)),
         };
         let (name, type_name) = (attributes.name.to_owned(), attributes.type_name.to_owned());
-        Ok(Self { name, type_name, attribute, gate, role, loc })
+        let ordered = attributes.details.ordered && !matches!(role, Role::Io(_));
+        Ok(Self { name, type_name, attribute, gate, role, ordered, loc })
+    }
+
+    pub fn wrong_type(&self) -> Error {
+        Error::malformed(format!("the type of `{}` does not fit its attribute", self.name))
     }
 }
 
@@ -333,9 +340,6 @@ fn read_role(role: &str, attributes: &Attributes<'_>) -> Result<Role> {
     let &Attributes { location, space, writable, element_bytes, bytes, members, .. } = attributes;
     if let Some(io) = attributes.details.io(role, location.map(|(slot, _)| slot)) {
         return io.map(Role::Io);
-    }
-    if attributes.details.ordered {
-        return Err(Error::unsupported("raster order groups: `air.raster_order_group`"));
     }
     let location =
         location.ok_or_else(|| Error::malformed(format!("`{role}` without `air.location_index`")));

@@ -65,6 +65,12 @@ pub fn member_at(module: &Module, mut node: Node, offset: u32) -> Option<(u32, &
     None
 }
 
+/// The textures and samplers that a buffer's elements hold or point to, each with the offsets of
+/// the pointers on the way and then its own.
+pub fn handle_members(module: &Module, buffer: &Buffer) -> Result<Vec<(Vec<u32>, Argument)>> {
+    Walk::new(module).handles(buffer)
+}
+
 /// The scalar of a Metal type such as `float` or `packed_half3`.
 pub fn scalar_named(type_name: &str) -> Option<Type> {
     let name =
@@ -102,6 +108,24 @@ impl<'m> Walk<'m> {
                 let pointers = self.pointers(target)?;
                 self.open.pop();
                 found.push(PointerMember { name: argument.name, offset, pointers });
+            }
+        }
+        Ok(found)
+    }
+
+    fn handles(&mut self, buffer: &Buffer) -> Result<Vec<(Vec<u32>, Argument)>> {
+        let Some(node) = buffer.members else { return Ok(Vec::new()) };
+        let mut found = Vec::new();
+        for Resource { offset, argument } in self.resources(node)? {
+            if let Role::Buffer(target) = &argument.role {
+                self.open.push(node);
+                for (offsets, inner) in self.handles(target)? {
+                    let name = format!("{}.{}", argument.name, inner.name);
+                    found.push(([vec![offset], offsets].concat(), Argument { name, ..inner }));
+                }
+                self.open.pop();
+            } else if let Role::Handles { .. } = argument.role {
+                found.push((vec![offset], argument));
             }
         }
         Ok(found)

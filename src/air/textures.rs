@@ -42,6 +42,12 @@ pub struct TextureType {
 }
 
 impl TextureType {
+    /// Whether Metal has the type.
+    pub fn exists(&self) -> bool {
+        let TextureShape { depth, multisampled, .. } = self.shape;
+        !(self.writable && (depth || multisampled)) && (!depth || self.texel == Numeric::Float)
+    }
+
     /// Reads a name such as `texture2d<half, sample>` or `array<depthcube<float, read>, 4>`.
     pub fn parse(type_name: &str, writable: bool) -> Result<Self> {
         let mut words = type_name
@@ -49,10 +55,10 @@ impl TextureType {
             .map(|word| word.trim_start_matches("metal::"))
             .skip_while(|&word| matches!(word, "array" | "const"));
         let shape = words.next().and_then(shape);
-        match shape.zip(words.next().and_then(Numeric::of)) {
-            Some((shape, texel)) => Ok(Self { shape, texel, writable }),
-            None => Err(Error::unsupported(format!("textures of type `{type_name}`"))),
-        }
+        let parts = shape.zip(words.next().and_then(Numeric::of));
+        let found = parts.map(|(shape, texel)| Self { shape, texel, writable });
+        let unknown = || Error::unsupported(format!("textures of type `{type_name}`"));
+        found.filter(Self::exists).ok_or_else(unknown)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::environment::Environment;
 use crate::engine::Device;
+use crate::interface::{Port, Reflection, SamplerState};
 use crate::launch::listing;
 use crate::read::Detail;
-use crate::{Bindings, Entry, Library, Options, Target, Validator, air};
+use crate::{Bindings, Entry, Library, Options, Stage, Target, Validator, air};
 use anyhow::{Result, bail};
 use std::path::PathBuf;
 
@@ -34,6 +35,18 @@ pub struct Settings {
     /// Assume that any two buffers may overlap
     #[arg(long)]
     alias_all_buffers: bool,
+    /// Negate Y in vertex shaders, for a host whose viewport has a positive height
+    #[arg(long)]
+    flip_y: bool,
+    /// Fit a fragment shader to the vertex shader that has this reflection, or refuse it
+    #[arg(long, value_name = "FILE", value_parser = vertex_varyings)]
+    vertex_meta: Option<Varyings>,
+    /// Sampler N has pixel coordinates, and the filter `nearest` or `linear`
+    #[arg(long = "pixel-sampler", value_name = "N=FILTER", value_parser = pixel_sampler)]
+    pixel_samplers: Vec<(u32, SamplerState)>,
+    /// The colour attachments that a fragment shader reads have several samples
+    #[arg(long)]
+    multisampled_color_inputs: bool,
     /// Skip spirv-val
     #[arg(long)]
     no_validate: bool,
@@ -61,6 +74,23 @@ pub struct Settings {
     /// The first binding of the descriptors that translation adds
     #[arg(long, value_name = "N", default_value_t = Bindings::default().added)]
     added_base: u32,
+}
+
+/// Named, so that `clap` takes the list as one value.
+type Varyings = Vec<Port>;
+
+fn vertex_varyings(path: &str) -> Result<Varyings> {
+    let reflection = Reflection::from_json(&std::fs::read_to_string(path)?)?;
+    Ok(reflection.graphics_of(Stage::Vertex)?.varyings.clone())
+}
+
+fn pixel_sampler(text: &str) -> Result<(u32, SamplerState)> {
+    let (index, filter) = text.split_once('=').unwrap_or((text, ""));
+    let (Ok(index), Some(filter)) = (index.parse(), air::by_name(filter)) else {
+        bail!("expected a sampler's index, `=`, and `nearest` or `linear`");
+    };
+    let state = SamplerState { pixel_coordinates: true, ..SamplerState::default() };
+    Ok((index, SamplerState { mag_filter: filter, min_filter: filter, ..state }))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -92,6 +122,10 @@ impl Settings {
         options.target.subgroup_size = subgroup_size;
         options.constants.clone_from(&self.constants);
         options.alias_all_buffers = self.alias_all_buffers;
+        options.flip_y = self.flip_y;
+        options.vertex_outputs.clone_from(&self.vertex_meta);
+        options.samplers.clone_from(&self.pixel_samplers);
+        options.multisampled_color_inputs = self.multisampled_color_inputs;
         options.tuning.simd_width = self.simd_width;
         options.bindings = Bindings {
             set: self.set,

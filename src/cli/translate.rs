@@ -165,7 +165,8 @@ impl Args {
         let entry = self.entry(library)?;
         check_constants(library, entry, options)?;
         if self.stage == Some(StageName::Passthrough) {
-            return Err(Error::unsupported("--stage passthrough"));
+            let fragment = library.translate_entry(entry, options)?;
+            return self.format().write(fragment.passthrough(options)?);
         }
         self.format().translate(library, entry, options)
     }

@@ -1,10 +1,12 @@
 //! The capabilities, extensions and Vulkan features that the spelled instructions need, and no more.
 
+mod graphics;
+
 use super::words::{Section, string};
 use crate::air::Stage;
 use crate::interface::Reflection;
 use crate::ir::{AtomicOp, Body, Float, InstData, Module, Native, TypeData};
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, GlslStd450Op, Op, StorageClass, Word};
+use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op, Op, StorageClass, Word};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -32,6 +34,7 @@ impl Capabilities {
             TypeData::Int(64) | TypeData::Signed(64) => self.add(Capability::Int64),
             TypeData::Float(Float::Half) => self.add(Capability::Float16),
             TypeData::Float(Float::Double) => self.add(Capability::Float64),
+            TypeData::Image(image) => self.for_image_type(image),
             _ => {}
         }
     }
@@ -43,16 +46,13 @@ impl Capabilities {
         match (class, bits) {
             (_, 8) if buffer => self.add(Capability::StorageBuffer8BitAccess),
             (_, 16) if buffer => self.add(Capability::StorageBuffer16BitAccess),
-            (StorageClass::Input | StorageClass::Output, 16) => {
-                self.add(Capability::StorageInputOutput16)
-            }
             _ => {}
         }
     }
 
     pub fn for_write(&mut self, class: StorageClass) {
-        self.stores |=
-            matches!(class, StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer);
+        use StorageClass::*;
+        self.stores |= matches!(class, StorageBuffer | PhysicalStorageBuffer | Image);
     }
 
     pub fn for_atomic(&mut self, op: AtomicOp, class: StorageClass, bits: u32) {
@@ -71,8 +71,6 @@ impl Capabilities {
         }
     }
 
-    pub fn for_mode(&mut self, _mode: ExecutionMode) {}
-
     pub fn for_glsl(&mut self, function: GlslStd450Op) {
         use GlslStd450Op::*;
         if matches!(function, InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset) {
@@ -83,6 +81,7 @@ impl Capabilities {
     pub fn for_decoration(&mut self, decoration: Decoration, operand: Option<Word>) {
         let built_in =
             operand.filter(|_| decoration == Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        self.for_stage_variable(decoration, built_in);
         if let Some(
             BuiltIn::SubgroupSize
             | BuiltIn::NumSubgroups
@@ -95,6 +94,8 @@ impl Capabilities {
     }
 
     pub fn for_native(&mut self, native: Native, module: &Module, body: &Body, data: &InstData) {
+        let first = data.args.first().map(|&arg| &module.types[module.type_of(body, arg)]);
+        self.for_graphics_native(native, first);
         if let Some(capability) = group_capability(native) {
             self.add(Capability::GroupNonUniform);
             self.add(capability);
@@ -175,12 +176,11 @@ fn feature(capability: Capability) -> Option<&'static str> {
         Capability::Float64 => "shaderFloat64",
         Capability::StorageBuffer8BitAccess => "storageBuffer8BitAccess",
         Capability::StorageBuffer16BitAccess => "storageBuffer16BitAccess",
-        Capability::StorageInputOutput16 => "storageInputOutput16",
         Capability::PhysicalStorageBufferAddresses => "bufferDeviceAddress",
         Capability::AtomicFloat32AddEXT => "shaderBufferFloat32AtomicAdd",
         Capability::FloatControls2 => "shaderFloatControls2",
         Capability::InterpolationFunction => "sampleRateShading",
-        _ => return None,
+        _ => return graphics::feature(capability),
     })
 }
 
@@ -193,6 +193,6 @@ fn extension(capability: Capability) -> Option<(&'static str, Option<&'static st
         Capability::FloatControls2 => {
             ("SPV_KHR_float_controls2", Some("VK_KHR_shader_float_controls2"))
         }
-        _ => return None,
+        _ => return graphics::extension(capability),
     })
 }

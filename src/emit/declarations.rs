@@ -13,6 +13,8 @@ pub enum Derived {
     /// A laid-out struct around cells: one, a number of them, or a run-time array for `Some(0)`.
     Block(Type, Option<u32>),
     Spec(u32),
+    /// A run-time array of descriptors.
+    Heap(Word),
 }
 
 impl Emitter<'_> {

@@ -19,8 +19,10 @@ impl Emitter<'_> {
             ir::Op::Read(variable) => self.read(variable, data, id),
             ir::Op::Write(variable) => self.write(variable, data),
             ir::Op::Update(variable, op) => self.update(variable, op, data, id),
+            ir::Op::Interpolate(variable, at) => self.interpolate(variable, at, data, id),
             _ => {
                 let (op, operands) = self.operation(data)?;
+                self.note_operands(op, &operands, id);
                 let result =
                     if data.ty == Type::VOID { None } else { Some([self.ty(data.ty)?, id]) };
                 self.code.push(op, result.iter().flatten().chain(&operands));
@@ -28,6 +30,13 @@ impl Emitter<'_> {
                 Ok(())
             }
         }
+    }
+
+    /// The id of `GLSL.std.450`, for a use of this function.
+    pub fn glsl_set(&mut self, function: spirv::GlslStd450Op) -> Word {
+        self.capabilities.for_glsl(function);
+        let set = self.glsl.unwrap_or_else(|| self.fresh());
+        *self.glsl.insert(set)
     }
 
     fn ids(&mut self, values: &[Value]) -> Result<Words> {
@@ -60,9 +69,7 @@ impl Emitter<'_> {
             }
             ir::Op::Shuffle => return self.shuffle(data),
             ir::Op::Glsl(function) => {
-                let set = self.glsl.unwrap_or_else(|| self.fresh());
-                self.glsl = Some(set);
-                self.capabilities.for_glsl(function);
+                let set = self.glsl_set(function);
                 return Ok((
                     Op::ExtInst,
                     [set, function as Word].into_iter().chain(self.ids(args)?).collect(),

@@ -8,6 +8,7 @@ mod capabilities;
 mod declarations;
 mod floats;
 mod function;
+mod images;
 mod instructions;
 mod validate;
 mod variables;
@@ -23,7 +24,7 @@ use crate::passes::Program;
 use capabilities::Capabilities;
 use cranelift_entity::SecondaryMap;
 use floats::Floats;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Word};
 use words::{Section, string};
 
@@ -48,6 +49,8 @@ struct Emitter<'a> {
     /// The global variables, for the entry point to list.
     interface: Vec<Word>,
     glsl: Slot,
+    /// The descriptors, and pointers to them, that may differ between threads.
+    non_uniform: HashSet<Word>,
     types: SecondaryMap<Type, Slot>,
     constants: SecondaryMap<Const, Slot>,
     variables: SecondaryMap<Variable, Slot>,
@@ -98,6 +101,7 @@ impl<'a> Emitter<'a> {
             code: Section::default(),
             interface: Vec::new(),
             glsl: None,
+            non_uniform: HashSet::new(),
             types: SecondaryMap::new(),
             constants: SecondaryMap::new(),
             variables: SecondaryMap::new(),

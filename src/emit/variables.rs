@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::declarations::Derived;
 use crate::error::{Error, Result};
-use crate::ir::{AtomicOp, Extent, Flags, InstData, Type, Value, Variable};
+use crate::ir::{AtomicOp, Extent, Flags, InstData, Type, TypeData, Value, Variable, VariableData};
 use smallvec::SmallVec;
 use spirv::{Decoration, MemoryAccess, Op, Scope, StorageClass, Word};
 
@@ -38,6 +38,7 @@ impl Emitter<'_> {
             Extent::Cells(count) if is_laid_out(data.class) => {
                 self.block(data.cell, cell, Some(count))
             }
+            Extent::Runtime if data.class == StorageClass::UniformConstant => self.heap_type(cell),
             Extent::Runtime => self.block(data.cell, cell, Some(0)),
             Extent::Single | Extent::Addresses => cell,
             Extent::Cells(count) => {
@@ -107,7 +108,7 @@ impl Emitter<'_> {
     }
 
     /// A pointer to a `ty` in a variable.
-    fn chain(&mut self, variable: Variable, indices: &[Value], ty: Type) -> Result<Word> {
+    pub fn chain(&mut self, variable: Variable, indices: &[Value], ty: Type) -> Result<Word> {
         let data = &self.module.variables[variable];
         let (class, extent) = (data.class, data.extent);
         let mut operands = SmallVec::<[Word; 4]>::new();
@@ -145,6 +146,7 @@ impl Emitter<'_> {
 
     pub fn read(&mut self, variable: Variable, data: &InstData, id: Word) -> Result<()> {
         let operands = [self.ty(data.ty)?, id, self.chain(variable, &data.args, data.ty)?];
+        self.note_element(variable, &data.args, &operands[1..]);
         self.code.push(Op::Load, operands.iter().chain(&self.memory_operands(variable, data)));
         Ok(())
     }
@@ -166,8 +168,13 @@ impl Emitter<'_> {
         data: &InstData,
         id: Word,
     ) -> Result<()> {
-        let (cell, class) =
-            (self.module.variables[variable].cell, self.module.variables[variable].class);
+        let VariableData { mut cell, mut class, extent, .. } = self.module.variables[variable];
+        let mut place = 1;
+        if let TypeData::Image(image) = self.module.types[cell] {
+            (cell, class) = (image.texel, StorageClass::Image);
+            place += usize::from(extent != Extent::Single);
+        }
+        let (place, values) = data.args.split_at(place);
         let opcode = atomic_opcode(op)
             .ok_or_else(|| Error::internal(format!("atomic {op:?} reached the emitter")))?;
         self.capabilities.for_atomic(op, class, self.module.types.bits(cell));
@@ -176,15 +183,17 @@ impl Emitter<'_> {
             operands.extend([self.ty(cell)?, id]);
         }
         let scope = if class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
-        operands.extend([
-            self.chain(variable, &data.args[..1], cell)?,
-            self.u32(scope as u32),
-            self.u32(0),
-        ]);
+        let pointer = if class == StorageClass::Image {
+            let texel = self.ty(cell)?;
+            self.texel_pointer(variable, place, texel)?
+        } else {
+            self.chain(variable, place, cell)?
+        };
+        operands.extend([pointer, self.u32(scope as u32), self.u32(0)]);
         if op == AtomicOp::CompareExchange {
             operands.push(self.u32(0));
         }
-        for &arg in &data.args[1..] {
+        for &arg in values {
             operands.push(self.value(arg)?);
         }
         self.code.push(opcode, &operands);

@@ -1,6 +1,6 @@
 //! The part of reflection that describes images and the graphics stages, and how stages link.
 
-use super::Reflection;
+use super::{DescriptorKind, Reflection};
 use crate::air::Stage;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,29 @@ pub struct Image {
 impl Image {
     /// The length of an array that has a view for each level.
     pub const LEVELS: u32 = 16;
+
+    pub(crate) fn new(shape: TextureShape, texel: Numeric) -> Self {
+        Self { shape, texel, atomic: false, heap: false, per_level: false }
+    }
+}
+
+impl DescriptorKind {
+    /// The view that it takes, unless it is a buffer or a sampler.
+    pub fn image(&self) -> Option<&Image> {
+        match self {
+            Self::SampledImage(image)
+            | Self::StorageImage(image)
+            | Self::UniformTexelBuffer(image)
+            | Self::StorageTexelBuffer(image)
+            | Self::InputAttachment(image) => Some(image),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a texture that the shader may write.
+    pub(crate) fn is_storage_image(&self) -> bool {
+        matches!(self, Self::StorageImage(_) | Self::StorageTexelBuffer(_))
+    }
 }
 
 /// A texture or sampler inside an argument buffer.

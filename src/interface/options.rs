@@ -1,6 +1,7 @@
 //! How to translate.
 
 use super::{Cancel, Port, SamplerState, Target};
+use crate::air::Stage;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::PathBuf;
@@ -78,6 +79,12 @@ pub struct Bindings {
     pub color_inputs: u32,
     /// The first binding of the descriptors that translation adds: 192.
     pub added: u32,
+}
+
+impl Bindings {
+    pub(crate) fn set_of(&self, stage: Stage) -> u32 {
+        if stage == Stage::Fragment { self.fragment_set } else { self.set }
+    }
 }
 
 impl Default for Bindings {

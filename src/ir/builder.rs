@@ -1,9 +1,9 @@
 //! Appends instructions and control flow to a body, folding what it can on the way.
 
 use super::{
-    BinaryOp, Block, Body, CastOp, ConstData, Edge, Effect, Flags, FloatPredicate, InstData,
-    IntPredicate, Intrinsic, Loc, Module, Native, ObjectData, Op, Space, Terminator, Type, Types,
-    Value, Values, Variable,
+    BinaryOp, Block, Body, CastOp, ConstData, Edge, Effect, Flags, FloatPredicate, Handle,
+    InstData, IntPredicate, Intrinsic, Loc, Module, Native, ObjectData, ObjectKind, Op, Space,
+    Terminator, Type, Types, Value, Values, Variable,
 };
 
 pub struct Builder<'a> {
@@ -207,6 +207,15 @@ impl<'a> Builder<'a> {
     pub fn object(&mut self, data: ObjectData, space: Space) -> Value {
         let (object, ty) = (self.module.objects.push(data), self.module.types.pointer(space));
         self.emit(Op::Object(object), ty, &[])
+    }
+
+    /// What a value names, if it is one known handle.
+    pub fn handle(&self, value: Value) -> Option<Handle> {
+        let Op::Object(object) = self.body.def(value)?.op else { return None };
+        match self.module.objects[object].kind {
+            ObjectKind::Handle(handle) => Some(handle),
+            _ => None,
+        }
     }
 
     /// `pointer + index * stride`, with the index read as signed.

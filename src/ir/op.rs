@@ -78,8 +78,11 @@ pub enum Op {
     Read(Variable),
     /// `[indices..., value]`
     Write(Variable),
-    /// `[index, operands...]`: [`Op::Atomic`] on a variable.
+    /// `[index, operands...]`: [`Op::Atomic`] on a variable. On an image it is `[(index),
+    /// coordinate, operands...]`.
     Update(Variable, AtomicOp),
+    /// `[(sample or offset)]`: one of `GLSL.std.450`'s `InterpolateAt` instructions, on an input.
+    Interpolate(Variable, spirv::GlslStd450Op),
     /// `[operands...]`: an instruction of `GLSL.std.450`.
     Glsl(spirv::GlslStd450Op),
     /// `[operands...]`: any other SPIR-V instruction.
@@ -115,6 +118,7 @@ impl Op {
             | Self::Alloca { .. }
             | Self::Load { .. }
             | Self::Get(_)
+            | Self::Interpolate(..)
             | Self::Read(_) => Effect::Reads,
             Self::Store { .. }
             | Self::Atomic(_)

@@ -1,7 +1,7 @@
 //! What a shader reaches outside its own values: memory objects before pointers are lowered, and
 //! SPIR-V variables after.
 
-use super::{Const, Type, id};
+use super::{Const, GlobalId, Type, id};
 
 id!(
     /// Something that a pointer can point into, or a handle can name.
@@ -36,8 +36,18 @@ pub enum ObjectKind {
     Shared(Size),
     /// Memory of one thread: an alloca, or a constant table.
     Private { bytes: u32, initial: Option<Const> },
-    /// A texture or sampler, as an index into the reflection's descriptors.
-    Handle(usize),
+    /// Something that has no bytes, and that only intrinsics take.
+    Handle(Handle),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle {
+    /// A texture or sampler argument, as an index into the reflection's descriptors.
+    Bound(usize),
+    /// A `constexpr` sampler.
+    Constant(GlobalId),
+    /// A varying that the shader interpolates itself.
+    Interpolant(Variable),
 }
 
 /// The size of threadgroup memory.

@@ -14,7 +14,10 @@ pub mod simd;
 pub mod simplify;
 pub mod split_values;
 pub mod ssa;
+pub mod stages;
 pub mod structurize;
+pub mod textures;
+mod wide;
 
 use crate::air::{EntryPoint, Listed};
 use crate::error::{Error, Result};

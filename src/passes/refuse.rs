@@ -32,6 +32,9 @@ pub fn run(module: &Module, body: &Body) -> Result<()> {
 fn refusal(module: &Module, data: &InstData) -> Option<Error> {
     Some(match data.op {
         Op::CallIndirect => Error::unsupported("function tables: a call through a pointer"),
+        Op::Intrinsic(Intrinsic::Residency) => {
+            Error::unsupported("sparse textures: the shader asks whether a texel is resident")
+        }
         Op::Alloca { .. } => Error::unsupported("an alloca whose size is not constant"),
         Op::Intrinsic(Intrinsic::IsConstantDefined) => Error::malformed(
             "`air.is_function_constant_defined` of something that is no function constant",

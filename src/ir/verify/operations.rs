@@ -122,7 +122,7 @@ impl Verifier<'_> {
             (Op::Write(id), [indices @ .., value]) => {
                 self.cell(id, indices) == Some(*value) && void
             }
-            (Op::Update(id, _), _) => self.module.variables.is_valid(id),
+            (Op::Update(id, _) | Op::Interpolate(id, _), _) => self.module.variables.is_valid(id),
             (Op::Intrinsic(_) | Op::Glsl(_) | Op::Native(_), _) => body.is_some(),
             _ => false,
         }

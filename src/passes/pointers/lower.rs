@@ -222,9 +222,11 @@ impl Lowering<'_, '_> {
     fn check_handle(&self, b: &Builder<'_>, value: Value) -> Result<()> {
         let is_handle = |&root: &Root| match root {
             Root::Object(object) => matches!(b.module.objects[object].kind, ObjectKind::Handle(_)),
-            other => other == Root::Null,
+            other => other == Root::Address,
         };
-        if is_pointer(b, value) && !self.facts.of(b.module, value).roots.iter().all(is_handle) {
+        // Memory that holds handles may hold pointers too, which the facts cannot always tell apart.
+        let roots = self.facts.of(b.module, value).roots;
+        if is_pointer(b, value) && roots[..] != [Root::Null] && !roots.iter().any(is_handle) {
             return Err(Error::unsupported(
                 "a texture or sampler that cannot be traced to an argument",
             ));
@@ -253,8 +255,9 @@ impl Lowering<'_, '_> {
         };
         let (ty, pointer) = (b.ty(data.args[index]), self.pointer(b, data.args[index]));
         by_root(b, &pointer, &mut |b, root| {
-            args[index] = match root {
-                Root::Object(object) => b.emit(Op::Object(object), ty, &[]),
+            args[index] = match (root, pointer.place.address) {
+                (Root::Object(object), _) => b.emit(Op::Object(object), ty, &[]),
+                (Root::Address, Some(bits)) => b.cast(CastOp::IntToPtr, bits, ty),
                 _ => b.zero(ty),
             };
             self.with_handles(b, data, args, index + 1)

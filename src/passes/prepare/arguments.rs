@@ -11,6 +11,7 @@ use crate::ir::{
     Binding, Builder, CastOp, Intrinsic, ObjectData, ObjectKind, Op, Param, Size, Space,
     ThreadValue, Type, Value, Values,
 };
+use crate::passes::{stages::Border, textures};
 use std::collections::BTreeMap;
 
 /// Metal has 31 slots for buffers, and as many for threadgroup memory.
@@ -21,6 +22,7 @@ pub struct Binder<'a> {
     options: &'a Options,
     decided: &'a Decided,
     reflection: &'a mut Reflection,
+    border: Border<'a>,
     /// The pointer to each buffer bound so far, by whether it is threadgroup memory and by slot.
     bound: BTreeMap<(bool, u32), Value>,
 }
@@ -36,12 +38,14 @@ impl<'a> Binder<'a> {
             kernel.max_threads =
                 entry.max_threads.map(|number| decided.number(number)).filter(|&n| n > 0);
         }
-        Ok(Self { entry, options, decided, reflection, bound: BTreeMap::new() })
+        let border = Border::new(entry, options, decided)?;
+        Ok(Self { entry, options, decided, reflection, border, bound: BTreeMap::new() })
     }
 
     /// A value for each parameter. One that its gate disables is null or zero.
     pub fn inputs(&mut self, b: &mut Builder<'_>) -> Result<Vec<Value>> {
         let entry = self.entry;
+        self.border.begin(b, self.reflection);
         let params = b.module.functions[entry.function].params.clone();
         let bind = |(argument, param): (&Argument, Param)| {
             b.loc = argument.loc;
@@ -57,26 +61,31 @@ impl<'a> Binder<'a> {
         match &argument.role {
             Role::Buffer(buffer) => self.buffers(b, argument, buffer, param),
             &Role::Thread(value) if self.entry.stage == Stage::Kernel || !value.is_vector() => {
-                thread_value(b, value, param.ty).ok_or_else(|| wrong_type(argument))
+                thread_value(b, value, param.ty).ok_or_else(|| argument.wrong_type())
             }
             Role::Thread(_) => {
                 Err(Error::malformed(format!("only a kernel has `{}`", argument.name)))
             }
-            Role::Handles { .. } | Role::Io(_) => {
-                Err(Error::unsupported("textures and graphics stages"))
+            &Role::Handles { texture, slot, count } => {
+                let first = self.decided.number(slot);
+                let slots = first..first.saturating_add(self.decided.number(count));
+                let handles =
+                    textures::bind(b, self.options, self.reflection, argument, texture, slots)?;
+                gather(b, param.ty, &handles)?.ok_or_else(|| argument.wrong_type())
             }
+            Role::Io(io) => self.border.input(b, self.reflection, argument, io, param.ty),
             Role::Refused(error) => Err(error.clone()),
         }
     }
 
-    /// Hands the function's result to the outputs.
-    pub fn outputs(&mut self, _: &mut Builder<'_>, _result: Value) -> Result<()> {
-        match self.entry.stage {
-            Stage::Kernel => Ok(()),
-            stage => {
-                Err(Error::unsupported(format!("{} functions", stage.name())).at(self.entry.loc))
-            }
-        }
+    /// Hands the function's result to the outputs, and gives the stage's execution modes.
+    pub fn outputs(
+        mut self,
+        b: &mut Builder<'_>,
+        result: Value,
+    ) -> Result<Vec<(spirv::ExecutionMode, Vec<u32>)>> {
+        self.border.outputs(b, self.reflection, result)?;
+        Ok(self.border.modes)
     }
 
     fn buffers(
@@ -110,7 +119,7 @@ impl<'a> Binder<'a> {
                 param.no_alias,
             )?);
         }
-        gather(b, param.ty, &pointers)?.ok_or_else(|| wrong_type(argument))
+        gather(b, param.ty, &pointers)?.ok_or_else(|| argument.wrong_type())
     }
 
     fn buffer(
@@ -138,11 +147,7 @@ impl<'a> Binder<'a> {
             }
             (Space::DEVICE | Space::CONSTANT, _) => {
                 let bindings = &self.options.bindings;
-                let set = if self.entry.stage == Stage::Fragment {
-                    bindings.fragment_set
-                } else {
-                    bindings.set
-                };
+                let set = bindings.set_of(self.entry.stage);
                 let binding = Binding { set, binding: bindings.buffers.saturating_add(slot) };
                 self.reflection.descriptors.push(Descriptor {
                     name: name.clone(),
@@ -175,10 +180,6 @@ impl<'a> Binder<'a> {
         self.bound.insert((shared, slot), pointer);
         Ok(pointer)
     }
-}
-
-fn wrong_type(argument: &Argument) -> Error {
-    Error::malformed(format!("the type of argument `{}` does not fit its attribute", argument.name))
 }
 
 fn thread_value(b: &mut Builder<'_>, value: ThreadValue, ty: Type) -> Option<Value> {

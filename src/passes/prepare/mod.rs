@@ -17,6 +17,7 @@ use crate::ir::{Block, Body, Builder, Module, Terminator};
 use constants::Constants;
 use inline::Inliner;
 
+pub use constants::Decided;
 pub use operands::object_kind;
 
 pub fn run(mut module: Module, entry: EntryPoint, options: &Options) -> Result<Program<'_>> {
@@ -32,11 +33,11 @@ pub fn run(mut module: Module, entry: EntryPoint, options: &Options) -> Result<P
     let mut binder = arguments::Binder::new(&entry, options, &decided, &mut reflection)?;
     let args = binder.inputs(&mut builder)?;
     let result = inliner.call(&mut builder, entry.function, &args)?;
-    binder.outputs(&mut builder, result)?;
+    let modes = binder.outputs(&mut builder, result)?;
     builder.end(Terminator::ret(None));
     inliner.finish(&mut builder)?;
     constants.answer_queries(&mut module, &mut body, &inliner)?;
 
-    let (modes, order) = (Vec::new(), Vec::new());
+    let order = Vec::new();
     Ok(Program { module, body, entry, options, reflection, modes, workgroup_size: None, order })
 }

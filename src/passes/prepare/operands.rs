@@ -1,9 +1,10 @@
 //! Turns globals into objects, and GEPs and constant expressions into instructions.
 
+use crate::air;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Block, Builder, Const, ConstData, GlobalId, Module, ObjectData, ObjectKind, Op, Size, Space,
-    Type, TypeData, Value, Values,
+    Block, Builder, Const, ConstData, GlobalId, Handle, Module, ObjectData, ObjectKind, Op, Size,
+    Space, Type, TypeData, Value, Values,
 };
 use crate::limits;
 use cranelift_entity::SecondaryMap;
@@ -95,6 +96,9 @@ fn in_entry(b: &mut Builder<'_>, build: impl FnOnce(&mut Builder<'_>) -> Value) 
 /// What memory a global is, or why it cannot be translated.
 pub fn object_kind(module: &Module, global: GlobalId) -> Result<ObjectKind> {
     let data = &module.globals[global];
+    if data.space == Space::CONSTANT && air::constant_samplers(module)?.contains(&global) {
+        return Ok(ObjectKind::Handle(Handle::Constant(global)));
+    }
     let bytes = object_bytes(module, data.ty)?;
     let refuse = |what| Err(Error::unsupported(format!("{what}: `{}`", data.name)));
     match (data.space, data.initial) {

@@ -1,0 +1,215 @@
+//! The inputs and outputs that the pipeline itself knows.
+
+use super::ports::interpolated;
+use super::{Border, graphics};
+use crate::air::{Argument, Numeric, Qualifiers, Stage};
+use crate::error::{Error, Result};
+use crate::interface::{BuiltIn, Graphics, Interpolation, Reflection, Sampling};
+use crate::ir::{Builder, Extent, Flags, Op, Type, Value, Variable, VariableData};
+use crate::passes::wide::{narrow, wide_type, widen};
+use spirv::{BuiltIn as Native, Decoration, ExecutionMode, GlslStd450Op, StorageClass};
+use std::cmp::Ordering;
+
+const CLIP_DISTANCES: usize = 8;
+
+/// Vulkan's name for an input of a stage, and its type there.
+pub(super) fn input(stage: Stage, built_in: BuiltIn) -> Option<(Native, Type, u32)> {
+    use {BuiltIn::*, Stage::*};
+    Some(match (stage, built_in) {
+        (Vertex, VertexId) => (Native::VertexIndex, Type::I32, 1),
+        (Vertex, InstanceId) => (Native::InstanceIndex, Type::I32, 1),
+        (Vertex, BaseVertex) => (Native::BaseVertex, Type::I32, 1),
+        (Vertex, BaseInstance) => (Native::BaseInstance, Type::I32, 1),
+        (Fragment, Position) => (Native::FragCoord, Type::F32, 4),
+        (Fragment, RenderTargetArrayIndex) => (Native::Layer, Type::I32, 1),
+        (Fragment, ViewportArrayIndex) => (Native::ViewportIndex, Type::I32, 1),
+        (Fragment, FrontFacing) => (Native::FrontFacing, Type::BOOL, 1),
+        (Fragment, PointCoord) => (Native::PointCoord, Type::F32, 2),
+        (Fragment, SampleId) => (Native::SampleId, Type::I32, 1),
+        (Fragment, SampleMask) => (Native::SampleMask, Type::I32, 1),
+        (Fragment, PrimitiveId) => (Native::PrimitiveId, Type::I32, 1),
+        (Fragment, BarycentricCoord) => (Native::BaryCoordKHR, Type::F32, 3),
+        _ => return None,
+    })
+}
+
+/// The same for an output.
+fn output(stage: Stage, built_in: BuiltIn) -> Option<(Native, Type, u32)> {
+    use {BuiltIn::*, Stage::*};
+    Some(match (stage, built_in) {
+        (Vertex, Position) => (Native::Position, Type::F32, 4),
+        (Vertex, PointSize) => (Native::PointSize, Type::F32, 1),
+        (Vertex, ClipDistance) => (Native::ClipDistance, Type::F32, 1),
+        (Vertex, RenderTargetArrayIndex) => (Native::Layer, Type::I32, 1),
+        (Vertex, ViewportArrayIndex) => (Native::ViewportIndex, Type::I32, 1),
+        (Fragment, Depth) => (Native::FragDepth, Type::F32, 1),
+        (Fragment, Stencil) => (Native::FragStencilRefEXT, Type::I32, 1),
+        (Fragment, SampleMask) => (Native::SampleMask, Type::I32, 1),
+        _ => return None,
+    })
+}
+
+/// The type of the variable, if a `ty` is the same kind of number and no larger.
+fn cell(b: &mut Builder<'_>, ty: Type, scalar: Type, lanes: u32) -> Option<Type> {
+    let types = &mut b.module.types;
+    let alike = if scalar == Type::F32 { types.float(ty).is_some() } else { types.is_int(ty) };
+    (alike && types.bits(ty) <= 32 && types.lanes(ty) <= lanes)
+        .then(|| if lanes == 1 { scalar } else { types.vector(scalar, lanes) })
+}
+
+/// A sample mask is an array in Vulkan.
+fn indices(b: &mut Builder<'_>, native: Native) -> Vec<Value> {
+    Vec::from_iter((native == Native::SampleMask).then(|| b.u32(0)))
+}
+
+impl Border<'_> {
+    pub(super) fn built_in(
+        &mut self,
+        b: &mut Builder<'_>,
+        native: Native,
+        class: StorageClass,
+        cell: Type,
+    ) -> Variable {
+        if let Some(known) = self.built_ins.iter().find(|it| (it.0, it.1) == (native, class)) {
+            return known.2;
+        }
+        let extent = match native {
+            Native::SampleMask => Extent::Cells(1),
+            Native::ClipDistance => Extent::Cells(self.clip_distances.len() as u32),
+            _ => Extent::Single,
+        };
+        let mut data = VariableData::new("", class, cell, extent)
+            .decorated(Decoration::BuiltIn, Some(native as u32));
+        if (self.entry.stage, class, cell) == (Stage::Fragment, StorageClass::Input, Type::I32) {
+            data = data.decorated(Decoration::Flat, None);
+        }
+        // Declaring the sample's id is what makes a shader run for each sample.
+        data.pinned = class == StorageClass::Output || native == Native::SampleId;
+        let variable = b.module.variables.push(data);
+        self.built_ins.push((native, class, variable));
+        variable
+    }
+
+    pub(super) fn built_in_input(
+        &mut self,
+        b: &mut Builder<'_>,
+        reflection: &mut Reflection,
+        argument: &Argument,
+        built_in: BuiltIn,
+        qualifiers: Qualifiers,
+        ty: Type,
+    ) -> Result<Value> {
+        let (mut native, scalar, lanes) =
+            input(self.entry.stage, built_in).ok_or_else(|| self.misplaced(argument, "take"))?;
+        let cell = cell(b, ty, scalar, lanes).ok_or_else(|| argument.wrong_type())?;
+        let Interpolation { no_perspective, sampling, .. } = qualifiers.interpolation;
+        if built_in == BuiltIn::BarycentricCoord && no_perspective {
+            native = Native::BaryCoordNoPerspKHR;
+        }
+        let known = self.built_ins.len();
+        let variable = self.built_in(b, native, StorageClass::Input, cell);
+        if built_in == BuiltIn::BarycentricCoord && self.built_ins.len() > known {
+            let data = &mut b.module.variables[variable];
+            *data = interpolated(data.clone(), Interpolation { sampling, ..Default::default() });
+        }
+        if qualifiers.post_depth_coverage {
+            self.test_early(reflection);
+            self.mode(ExecutionMode::PostDepthCoverage);
+        }
+        let inputs = &mut graphics(reflection).inputs;
+        if !inputs.contains(&built_in) {
+            inputs.push(built_in);
+        }
+        let indices = indices(b, native);
+        let mut value = b.read(variable, &indices);
+        if built_in == BuiltIn::Position && sampling == Sampling::Sample {
+            self.built_in(b, Native::SampleId, StorageClass::Input, Type::I32);
+        } else if built_in == BuiltIn::Position && self.per_sample {
+            value = pixel_centre(b, value);
+        }
+        Ok(narrow(b, value, ty))
+    }
+
+    pub(super) fn built_in_output(
+        &mut self,
+        b: &mut Builder<'_>,
+        graphics: &mut Graphics,
+        argument: &Argument,
+        built_in: BuiltIn,
+        qualifiers: Qualifiers,
+        value: Value,
+    ) -> Result<()> {
+        let (native, scalar, lanes) =
+            output(self.entry.stage, built_in).ok_or_else(|| self.misplaced(argument, "give"))?;
+        if !graphics.outputs.contains(&built_in) {
+            graphics.outputs.push(built_in);
+        }
+        let numeric = if scalar == Type::F32 { Numeric::Float } else { Numeric::Uint };
+        let widened = |b: &mut Builder<'_>, value| {
+            let ty = b.ty(value);
+            let fits = cell(b, ty, scalar, lanes).filter(|_| b.types().lanes(ty) == lanes);
+            fits.map(|_| widen(b, value, numeric)).ok_or_else(|| argument.wrong_type())
+        };
+        if built_in == BuiltIn::ClipDistance {
+            for index in 0..b.types().part_count(b.ty(value)).clamp(1, 9) as u32 {
+                let distance = b.part(value, index);
+                self.clip_distances.push(widened(b, distance)?);
+            }
+            return Ok(());
+        }
+        let mut value = widened(b, value)?;
+        let cell = wide_type(b, numeric, lanes);
+        let variable = self.built_in(b, native, StorageClass::Output, cell);
+        if qualifiers.invariant {
+            b.module.variables[variable].decorations.push((Decoration::Invariant, None));
+        }
+        match built_in {
+            BuiltIn::Position if self.options.flip_y => {
+                let mut lanes = b.lanes(value);
+                b.flags = Flags::FAST;
+                lanes[1] = b.emit(Op::Negate, Type::F32, &[lanes[1]]);
+                b.flags = Flags::NONE;
+                value = b.construct(cell, &lanes);
+            }
+            BuiltIn::Depth => {
+                self.mode(ExecutionMode::DepthReplacing);
+                match qualifiers.depth {
+                    Some(Ordering::Less) => self.mode(ExecutionMode::DepthLess),
+                    Some(Ordering::Greater) => self.mode(ExecutionMode::DepthGreater),
+                    _ => {}
+                }
+            }
+            BuiltIn::Stencil => self.mode(ExecutionMode::StencilRefReplacingEXT),
+            _ => {}
+        }
+        let indices = indices(b, native);
+        b.write(variable, &indices, value);
+        Ok(())
+    }
+
+    /// Metal may have several members for them, and Vulkan has one array.
+    pub(super) fn write_clip_distances(&mut self, b: &mut Builder<'_>) -> Result<()> {
+        if self.clip_distances.len() > CLIP_DISTANCES {
+            let message = format!("there are more clip distances than Metal's {CLIP_DISTANCES}");
+            return Err(Error::malformed(message).at(self.entry.loc));
+        }
+        for (index, distance) in (0..).zip(self.clip_distances.clone()) {
+            let variable = self.built_in(b, Native::ClipDistance, StorageClass::Output, Type::F32);
+            let index = b.u32(index);
+            b.write(variable, &[index], distance);
+        }
+        Ok(())
+    }
+}
+
+/// A shader that runs for each sample gets that sample's position in Vulkan, and the pixel's in Metal.
+fn pixel_centre(b: &mut Builder<'_>, position: Value) -> Value {
+    let mut lanes = b.lanes(position);
+    b.flags = Flags::FAST;
+    for lane in &mut lanes[..2] {
+        let corner = b.glsl(GlslStd450Op::Floor, &[*lane]);
+        *lane = b.fadd(corner, 0.5);
+    }
+    b.flags = Flags::NONE;
+    b.construct(b.ty(position), &lanes)
+}

@@ -1,0 +1,229 @@
+//! The inputs and outputs of vertex and fragment functions, and what only fragments can do.
+//!
+//! Inputs are read before the function's first instruction and outputs written after its last, so
+//! the rest of the compiler sees plain values. Every declared output stays in the module.
+
+mod built_ins;
+mod fragment;
+mod locations;
+mod ports;
+
+pub use fragment::lower;
+
+use super::prepare::Decided;
+use crate::air::{Argument, EntryPoint, Io, Role, Stage};
+use crate::error::{Error, Result};
+use crate::interface::{BuiltIn, Graphics, Options, Reflection, Sampling};
+use crate::ir::{Builder, Effect, Op, Type, TypeData, Value, Variable, VariableData};
+use spirv::{Decoration, ExecutionMode, StorageClass};
+use std::collections::BTreeMap;
+
+/// Declares the variables through which one entry point meets the pipeline.
+pub struct Border<'a> {
+    entry: &'a EntryPoint,
+    options: &'a Options,
+    decided: &'a Decided,
+    /// The location of each varying, by the name that it links by.
+    locations: BTreeMap<&'a str, u32>,
+    /// The shader runs once for each sample.
+    per_sample: bool,
+    /// Some resource is in a raster order group.
+    ordered: bool,
+    built_ins: Vec<(spirv::BuiltIn, StorageClass, Variable)>,
+    clip_distances: Vec<Value>,
+    pub modes: Vec<(ExecutionMode, Vec<u32>)>,
+}
+
+impl<'a> Border<'a> {
+    pub fn new(entry: &'a EntryPoint, options: &'a Options, decided: &'a Decided) -> Result<Self> {
+        let enabled = |list: &'a [Argument]| list.iter().filter(|it| decided.is_enabled(it));
+        let varyings = if entry.stage == Stage::Vertex { &entry.outputs } else { &entry.arguments };
+        let per_sample = enabled(&entry.arguments).any(|argument| match &argument.role {
+            Role::Io(Io::BuiltIn(BuiltIn::SampleId, _)) => true,
+            Role::Io(Io::BuiltIn(_, qualifiers)) => {
+                qualifiers.interpolation.sampling == Sampling::Sample
+            }
+            Role::Io(Io::Varying { interpolation, .. }) => {
+                interpolation.sampling == Sampling::Sample
+            }
+            Role::Io(Io::Color { .. }) => options.multisampled_color_inputs,
+            _ => false,
+        });
+        Ok(Self {
+            entry,
+            options,
+            decided,
+            locations: locations::assign(enabled(varyings), entry.stage, options)?,
+            per_sample,
+            ordered: entry.stage == Stage::Fragment
+                && enabled(&entry.arguments).any(|argument| argument.ordered),
+            built_ins: Vec::new(),
+            clip_distances: Vec::new(),
+            modes: Vec::new(),
+        })
+    }
+
+    /// Builds what comes before the inputs.
+    pub fn begin(&mut self, b: &mut Builder<'_>, reflection: &mut Reflection) {
+        if self.entry.stage != Stage::Fragment {
+            return;
+        }
+        self.mode(ExecutionMode::OriginUpperLeft);
+        if self.entry.early_fragment_tests {
+            self.test_early(reflection);
+        }
+        if self.ordered {
+            // One critical section around the whole function orders every group at once.
+            self.mode(match self.per_sample {
+                true => ExecutionMode::SampleInterlockOrderedEXT,
+                false => ExecutionMode::PixelInterlockOrderedEXT,
+            });
+            b.native(spirv::Op::BeginInvocationInterlockEXT, Effect::Writes, Type::VOID, &[]);
+            b.emit(Op::Fence, Type::VOID, &[]);
+        }
+    }
+
+    /// The value of a parameter of type `ty`.
+    pub fn input(
+        &mut self,
+        b: &mut Builder<'_>,
+        reflection: &mut Reflection,
+        argument: &Argument,
+        io: &Io,
+        ty: Type,
+    ) -> Result<Value> {
+        match (self.entry.stage, io) {
+            (Stage::Vertex, &Io::Attribute(index)) => {
+                self.attribute(b, graphics(reflection), argument, index, ty)
+            }
+            (Stage::Fragment, Io::Varying { link, interpolation, pulled }) => {
+                let varying = (link.as_str(), *interpolation, *pulled);
+                self.varying_input(b, graphics(reflection), argument, varying, ty)
+            }
+            (Stage::Fragment, &Io::Color { index, .. }) => {
+                self.color_input(b, reflection, argument, index, ty)
+            }
+            (Stage::Vertex | Stage::Fragment, &Io::BuiltIn(built_in, qualifiers)) => {
+                self.built_in_input(b, reflection, argument, built_in, qualifiers, ty)
+            }
+            (Stage::Kernel, Io::Color { .. }) => {
+                Err(Error::unsupported("tile shaders: a colour attachment in a kernel"))
+            }
+            _ => Err(self.misplaced(argument, "take")),
+        }
+    }
+
+    /// Hands the function's result to the outputs.
+    pub fn outputs(
+        &mut self,
+        b: &mut Builder<'_>,
+        reflection: &mut Reflection,
+        result: Value,
+    ) -> Result<()> {
+        let (entry, ty) = (self.entry, b.ty(result));
+        let parts: Vec<Value> = match b.types()[ty] {
+            TypeData::Void => Vec::new(),
+            TypeData::Struct { .. } => {
+                (0..b.types().part_count(ty) as u32).map(|index| b.part(result, index)).collect()
+            }
+            _ => vec![result],
+        };
+        if parts.len() != entry.outputs.len() {
+            let (name, listed, found) = (&entry.name, entry.outputs.len(), parts.len());
+            let message =
+                format!("`{name}` returns {found} values, and its metadata lists {listed}");
+            return Err(Error::malformed(message).at(entry.loc));
+        }
+        if self.ordered {
+            b.emit(Op::Fence, Type::VOID, &[]);
+            b.native(spirv::Op::EndInvocationInterlockEXT, Effect::Writes, Type::VOID, &[]);
+        }
+        for (output, value) in entry.outputs.iter().zip(parts) {
+            if self.decided.is_enabled(output) {
+                b.loc = output.loc;
+                let value = if b.is_undef(value) { b.zero(b.ty(value)) } else { value };
+                self.output(b, reflection, output, value).map_err(|error| error.at(output.loc))?;
+            }
+        }
+        self.write_clip_distances(b)?;
+        if entry.stage == Stage::Vertex {
+            graphics(reflection).flips_y = self.options.flip_y;
+            if self.options.tuning.capture_outputs {
+                self.capture_outputs(b);
+            }
+        }
+        Ok(())
+    }
+
+    fn output(
+        &mut self,
+        b: &mut Builder<'_>,
+        reflection: &mut Reflection,
+        output: &Argument,
+        value: Value,
+    ) -> Result<()> {
+        match (self.entry.stage, &output.role) {
+            (_, Role::Refused(error)) => Err(error.clone()),
+            (Stage::Vertex, Role::Io(Io::Varying { link, .. })) => {
+                self.varying_output(b, graphics(reflection), output, link, value)
+            }
+            (Stage::Fragment, &Role::Io(Io::Color { index, source })) => {
+                self.target(b, graphics(reflection), output, [index, source], value)
+            }
+            (Stage::Vertex | Stage::Fragment, &Role::Io(Io::BuiltIn(built_in, qualifiers))) => {
+                self.built_in_output(b, graphics(reflection), output, built_in, qualifiers, value)
+            }
+            _ => Err(self.misplaced(output, "give")),
+        }
+    }
+
+    /// Lays the outputs out in transform feedback buffer 0: the built-ins in the first 64 bytes, and
+    /// then 16 bytes for each location.
+    fn capture_outputs(&mut self, b: &mut Builder<'_>) {
+        let at_location = |location| 64 + 16 * location;
+        let stride = at_location(self.locations.values().max().map_or(0, |last| last + 1));
+        let outputs = b.module.variables.values_mut().filter(|it| it.class == StorageClass::Output);
+        for data in outputs {
+            let built_in = decoration(data, Decoration::BuiltIn).and_then(spirv::BuiltIn::from_u32);
+            let offset = match built_in {
+                Some(spirv::BuiltIn::Position) => 0,
+                Some(spirv::BuiltIn::PointSize) => 16,
+                Some(spirv::BuiltIn::Layer) => 20,
+                Some(spirv::BuiltIn::ViewportIndex) => 24,
+                Some(_) => 32,
+                None => at_location(decoration(data, Decoration::Location).unwrap_or(0)),
+            };
+            data.decorations.extend([
+                (Decoration::XfbBuffer, Some(0)),
+                (Decoration::XfbStride, Some(stride)),
+                (Decoration::Offset, Some(offset)),
+            ]);
+            self.mode(ExecutionMode::Xfb);
+        }
+    }
+
+    fn test_early(&mut self, reflection: &mut Reflection) {
+        self.mode(ExecutionMode::EarlyFragmentTests);
+        graphics(reflection).early_fragment_tests = true;
+    }
+
+    fn mode(&mut self, mode: ExecutionMode) {
+        if self.modes.iter().all(|(other, _)| *other != mode) {
+            self.modes.push((mode, Vec::new()));
+        }
+    }
+
+    fn misplaced(&self, argument: &Argument, verb: &str) -> Error {
+        let (stage, name) = (self.entry.stage.name(), &argument.name);
+        Error::malformed(format!("a {stage} function cannot {verb} `{name}` with that attribute"))
+    }
+}
+
+fn graphics(reflection: &mut Reflection) -> &mut Graphics {
+    reflection.graphics.get_or_insert_default()
+}
+
+/// The operand of one of a variable's decorations.
+fn decoration(data: &VariableData, wanted: Decoration) -> Option<u32> {
+    data.decorations.iter().find(|(decoration, _)| *decoration == wanted)?.1
+}

@@ -1,0 +1,222 @@
+//! The inputs and outputs that have a location: attributes, varyings and colour attachments.
+
+use super::Border;
+use super::locations::value_type;
+use crate::air::{Argument, Number, Numeric};
+use crate::error::{Error, Result};
+use crate::interface::{
+    Descriptor, DescriptorKind, Dimension, Graphics, Image, Interpolation, Port, Reflection,
+    Sampling, TextureShape,
+};
+use crate::ir::{
+    Binding, Builder, Effect, Extent, Handle, Native, ObjectData, ObjectKind, Op, Type, Value,
+    Variable, VariableData,
+};
+use crate::passes::textures::image_type;
+use crate::passes::wide::{narrow, wide_type, widen};
+use spirv::{Decoration, ImageOperands, StorageClass};
+
+const ATTRIBUTES: u32 = 31;
+const COLOR_ATTACHMENTS: u32 = 8;
+
+impl Border<'_> {
+    pub(super) fn attribute(
+        &mut self,
+        b: &mut Builder<'_>,
+        graphics: &mut Graphics,
+        argument: &Argument,
+        index: Number,
+        ty: Type,
+    ) -> Result<Value> {
+        let port = port(b, argument, self.index(argument, index, ATTRIBUTES)?, ty)?;
+        let data = variable(b, &port, StorageClass::Input);
+        // An attribute that nothing reads need not be in the vertex layout.
+        let variable = b.module.variables.push(VariableData { pinned: false, ..data });
+        add(&mut graphics.attributes, port, "attribute")?;
+        let value = b.read(variable, &[]);
+        Ok(narrow(b, value, ty))
+    }
+
+    pub(super) fn varying_input(
+        &mut self,
+        b: &mut Builder<'_>,
+        graphics: &mut Graphics,
+        argument: &Argument,
+        (link, mut interpolation, pulled): (&str, Interpolation, bool),
+        ty: Type,
+    ) -> Result<Value> {
+        let type_name = value_type(&argument.type_name);
+        let handle = b.types().space(ty).filter(|_| pulled);
+        let values = if handle.is_some() {
+            interpolation.no_perspective |= argument.type_name.contains("no_perspective");
+            let lanes = type_name.chars().last().and_then(|digit| digit.to_digit(5));
+            wide_type(b, Numeric::Float, lanes.unwrap_or(1).max(1))
+        } else {
+            ty
+        };
+        let mut port = port(b, argument, self.locations[link], values)?;
+        if interpolation.flat || port.numeric != Numeric::Float {
+            interpolation = Interpolation { flat: true, ..Interpolation::default() };
+        }
+        (port.name, port.type_name) = (link.to_owned(), type_name.to_owned());
+        port.interpolation = Some(interpolation);
+        let data = interpolated(variable(b, &port, StorageClass::Input), interpolation);
+        let variable = b.module.variables.push(data);
+        graphics.varyings.push(port);
+        if let Some(space) = handle {
+            let kind = ObjectKind::Handle(Handle::Interpolant(variable));
+            return Ok(b.object(ObjectData { name: link.to_owned(), kind, declared: None }, space));
+        }
+        let value = b.read(variable, &[]);
+        Ok(narrow(b, value, ty))
+    }
+
+    pub(super) fn varying_output(
+        &mut self,
+        b: &mut Builder<'_>,
+        graphics: &mut Graphics,
+        output: &Argument,
+        link: &str,
+        value: Value,
+    ) -> Result<()> {
+        let port = port(b, output, self.locations[link], b.ty(value))?;
+        let port = Port { name: link.to_owned(), ..port };
+        write(b, &port, value);
+        graphics.varyings.push(port);
+        Ok(())
+    }
+
+    pub(super) fn target(
+        &mut self,
+        b: &mut Builder<'_>,
+        graphics: &mut Graphics,
+        output: &Argument,
+        [index, source]: [Number; 2],
+        value: Value,
+    ) -> Result<()> {
+        let port = port(b, output, self.index(output, index, COLOR_ATTACHMENTS)?, b.ty(value))?;
+        let port = Port { second_source: self.index(output, source, 2)? == 1, ..port };
+        let variable = write(b, &port, value);
+        if port.second_source {
+            b.module.variables[variable].decorations.push((Decoration::Index, Some(1)));
+        }
+        add(&mut graphics.targets, port, "colour attachment")
+    }
+
+    /// Framebuffer fetch, through an input attachment.
+    pub(super) fn color_input(
+        &mut self,
+        b: &mut Builder<'_>,
+        reflection: &mut Reflection,
+        argument: &Argument,
+        index: Number,
+        ty: Type,
+    ) -> Result<Value> {
+        let index = self.index(argument, index, COLOR_ATTACHMENTS)?;
+        let texel = port(b, argument, index, ty)?.numeric;
+        let (bindings, multisampled) =
+            (&self.options.bindings, self.options.multisampled_color_inputs);
+        let (set, binding) = (bindings.fragment_set, bindings.color_inputs.saturating_add(index));
+        let shape = TextureShape { multisampled, ..TextureShape::plain(Dimension::D2) };
+        let kind = DescriptorKind::InputAttachment(Image::new(shape, texel));
+        let cell = image_type(b, &kind);
+        let data =
+            VariableData::new(&argument.name, StorageClass::UniformConstant, cell, Extent::Single)
+                .bound(Binding { set, binding })
+                .decorated(Decoration::InputAttachmentIndex, Some(index));
+        let known = b.module.variables.iter().find(|(_, it)| it.decorations == data.decorations);
+        let variable = match known {
+            Some((variable, known)) if known.cell == cell => variable,
+            Some(_) => {
+                let message = format!("colour attachment {index} is read as two kinds of number");
+                return Err(Error::malformed(message));
+            }
+            None => {
+                let (name, type_name) = (argument.name.clone(), argument.type_name.clone());
+                let (index, read, written) = (Some(index), false, false);
+                let descriptor =
+                    Descriptor { name, type_name, index, set, binding, kind, read, written };
+                reflection.descriptors.push(descriptor);
+                b.module.variables.push(data)
+            }
+        };
+        let here = wide_type(b, Numeric::Uint, 2);
+        let mut args = vec![b.read(variable, &[]), b.zero(here)];
+        if multisampled {
+            let sample = self.built_in(b, spirv::BuiltIn::SampleId, StorageClass::Input, Type::I32);
+            args.push(b.read(sample, &[]));
+        }
+        let literal = multisampled.then_some((2, ImageOperands::SAMPLE.bits()));
+        let read = Native { opcode: spirv::Op::ImageRead, literal, effect: Effect::Reads };
+        let wide = wide_type(b, texel, 4);
+        let color = b.emit(Op::Native(read), wide, &args);
+        Ok(narrow(b, color, ty))
+    }
+
+    fn index(&self, argument: &Argument, index: Number, count: u32) -> Result<u32> {
+        match self.decided.number(index) {
+            index if index < count => Ok(index),
+            index => Err(Error::malformed(format!(
+                "`{}` has index {index}, and Metal's last is {}",
+                argument.name,
+                count - 1
+            ))),
+        }
+    }
+}
+
+fn port(b: &Builder<'_>, argument: &Argument, location: u32, ty: Type) -> Result<Port> {
+    let (types, name, type_name) = (b.types(), &argument.name, &argument.type_name);
+    let numeric = match types.float(ty) {
+        Some(_) => Some(Numeric::Float),
+        None => Numeric::of(type_name).filter(|&it| it != Numeric::Float && types.is_int(ty)),
+    };
+    match numeric.filter(|_| types.bits(ty) <= 32 && types.lanes(ty) <= 4) {
+        Some(numeric) => Ok(Port {
+            name: name.clone(),
+            type_name: type_name.clone(),
+            location,
+            numeric,
+            components: types.lanes(ty),
+            interpolation: None,
+            second_source: false,
+        }),
+        None => Err(Error::unsupported(format!(
+            "`{name}`: a stage's input or output of type `{type_name}`"
+        ))),
+    }
+}
+
+fn add(ports: &mut Vec<Port>, port: Port, what: &str) -> Result<()> {
+    let place = |port: &Port| (port.location, port.second_source);
+    if let Some(other) = ports.iter().find(|other| place(other) == place(&port)) {
+        let (first, second, index) = (&other.name, &port.name, port.location);
+        return Err(Error::malformed(format!("`{first}` and `{second}` are both {what} {index}")));
+    }
+    ports.push(port);
+    Ok(())
+}
+
+fn variable(b: &mut Builder<'_>, port: &Port, class: StorageClass) -> VariableData {
+    let cell = wide_type(b, port.numeric, port.components);
+    let data = VariableData::new(&port.name, class, cell, Extent::Single);
+    VariableData { pinned: true, ..data }.decorated(Decoration::Location, Some(port.location))
+}
+
+fn write(b: &mut Builder<'_>, port: &Port, value: Value) -> Variable {
+    let data = variable(b, port, StorageClass::Output);
+    let (variable, value) = (b.module.variables.push(data), widen(b, value, port.numeric));
+    b.write(variable, &[], value);
+    variable
+}
+
+pub(super) fn interpolated(mut data: VariableData, interpolation: Interpolation) -> VariableData {
+    let decorations = [
+        (Decoration::Flat, interpolation.flat),
+        (Decoration::NoPerspective, interpolation.no_perspective),
+        (Decoration::Centroid, interpolation.sampling == Sampling::Centroid),
+        (Decoration::Sample, interpolation.sampling == Sampling::Sample),
+    ];
+    data.decorations.extend(decorations.iter().filter(|it| it.1).map(|it| (it.0, None)));
+    data
+}

@@ -1,0 +1,340 @@
+//! The descriptors that handles name, and the variable behind each.
+
+use super::heaps::Heaps;
+use super::request::Request;
+use crate::air::{Argument, EntryPoint, Numeric, Stage, TextureType};
+use crate::error::{Error, Result};
+use crate::interface::{
+    Compare, Descriptor, DescriptorKind, Dimension, Image, Options, Reflection, Sampler,
+    SamplerState,
+};
+use crate::ir::{
+    AtomicOp, Binding, Builder, CastOp, Extent, Handle, ImageType, IntPredicate, Module,
+    ObjectData, ObjectKind, Op, Space, TextureOp, TextureOperand, Type, TypeData, Value, Values,
+    Variable, VariableData,
+};
+use crate::passes::wide::wide_type;
+use spirv::{Decoration, ImageFormat, StorageClass};
+use std::collections::BTreeMap;
+
+const TEXTURE_SLOTS: u32 = 128;
+const SAMPLER_SLOTS: u32 = 16;
+
+/// The handles of an argument that takes these slots: of textures, or else of samplers.
+pub fn bind(
+    b: &mut Builder<'_>,
+    options: &Options,
+    reflection: &mut Reflection,
+    argument: &Argument,
+    texture: Option<TextureType>,
+    slots: std::ops::Range<u32>,
+) -> Result<Vec<Value>> {
+    let bindings = &options.bindings;
+    let (base, count, space) = match texture {
+        Some(_) => (bindings.textures, TEXTURE_SLOTS, Space::DEVICE),
+        None => (bindings.samplers, SAMPLER_SLOTS, Space::CONSTANT),
+    };
+    if slots.end > count {
+        let message = format!("`{}` takes a slot past the last that Metal has", argument.name);
+        return Err(Error::malformed(message));
+    }
+    let (set, first) = (bindings.set_of(reflection.stage), slots.start);
+    let is_array = slots.len() > 1;
+    let handle = |slot: u32| {
+        let name = match is_array {
+            true => format!("{}[{}]", argument.name, slot - first),
+            false => argument.name.clone(),
+        };
+        let state = options.samplers.iter().find(|it| it.0 == slot).map(|it| it.1);
+        let kind =
+            texture.map_or(DescriptorKind::Sampler(Sampler { state, ..Default::default() }), kind);
+        let (all, binding) = (&mut reflection.descriptors, base.saturating_add(slot));
+        let index = all.iter().position(|other| other.binding == binding).unwrap_or(all.len());
+        match all.get(index) {
+            Some(other) if other.kind == kind => {}
+            Some(other) => {
+                let message = format!("`{}` and `{name}` both take binding {binding}", other.name);
+                return Err(Error::malformed(message));
+            }
+            None => all.push(Descriptor {
+                name: name.clone(),
+                type_name: argument.type_name.clone(),
+                index: Some(slot),
+                set,
+                binding,
+                kind,
+                read: false,
+                written: false,
+            }),
+        }
+        let kind = ObjectKind::Handle(Handle::Bound(index));
+        Ok(b.object(ObjectData { name, kind, declared: None }, space))
+    };
+    slots.map(handle).collect()
+}
+
+pub fn kind(texture: TextureType) -> DescriptorKind {
+    let image = Image::new(texture.shape, texture.texel);
+    match (texture.shape.dimension, texture.writable) {
+        (Dimension::Buffer, false) => DescriptorKind::UniformTexelBuffer(image),
+        (Dimension::Buffer, true) => DescriptorKind::StorageTexelBuffer(image),
+        (_, false) => DescriptorKind::SampledImage(image),
+        (_, true) => DescriptorKind::StorageImage(image),
+    }
+}
+
+/// The type of the image or sampler behind a descriptor. Metal's types do not say which format a
+/// texture has, so none is given unless atomics leave only one.
+pub fn image_type(b: &mut Builder<'_>, kind: &DescriptorKind) -> Type {
+    let Some(image) = kind.image() else { return b.module.types.intern(TypeData::Sampler) };
+    let attachment = matches!(kind, DescriptorKind::InputAttachment(_));
+    let image = ImageType {
+        texel: wide_type(b, image.texel, 1),
+        dim: match image.shape.dimension {
+            _ if attachment => spirv::Dim::DimSubpassData,
+            Dimension::D1 => spirv::Dim::Dim1D,
+            Dimension::D2 => spirv::Dim::Dim2D,
+            Dimension::D3 => spirv::Dim::Dim3D,
+            Dimension::Cube => spirv::Dim::DimCube,
+            Dimension::Buffer => spirv::Dim::DimBuffer,
+        },
+        depth: image.shape.depth,
+        arrayed: image.shape.arrayed,
+        multisampled: image.shape.multisampled,
+        storage: attachment || kind.is_storage_image(),
+        format: match (image.atomic, image.texel) {
+            (false, _) => ImageFormat::Unknown,
+            (true, Numeric::Sint) => ImageFormat::R32i,
+            (true, _) => ImageFormat::R32ui,
+        },
+    };
+    b.module.types.intern(TypeData::Image(image))
+}
+
+/// A descriptor, or one element of a heap.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub descriptor: usize,
+    /// The 8 bytes from an argument buffer, and the tag that they have if they name this heap.
+    pub handle: Option<(Value, u32)>,
+}
+
+impl View {
+    pub fn is_named(self, b: &mut Builder<'_>) -> Value {
+        let Some((handle, tag)) = self.handle else { return b.bool(true) };
+        let high = b.lshr(handle, 32);
+        let high = b.zext(high, Type::I32);
+        b.icmp(IntPredicate::Eq, high, u64::from(tag))
+    }
+
+    pub fn element(self, b: &mut Builder<'_>) -> Option<Value> {
+        self.handle.map(|(handle, _)| b.zext(handle, Type::I32))
+    }
+}
+
+pub struct Descriptors<'a> {
+    pub stage: Stage,
+    options: &'a Options,
+    pub reflection: &'a mut Reflection,
+    pub heaps: Heaps,
+    variables: BTreeMap<usize, Variable>,
+    /// The storage images whose texels are read, and not only their sizes.
+    loaded: Vec<usize>,
+    /// Other fragments must see each write.
+    ordered: bool,
+}
+
+impl<'a> Descriptors<'a> {
+    pub fn new(
+        module: &Module,
+        entry: &EntryPoint,
+        options: &'a Options,
+        reflection: &'a mut Reflection,
+    ) -> Result<Self> {
+        Ok(Self {
+            stage: entry.stage,
+            options,
+            heaps: Heaps::new(module, entry, reflection)?,
+            reflection,
+            variables: BTreeMap::new(),
+            loaded: Vec::new(),
+            ordered: entry.arguments.iter().any(|argument| argument.ordered),
+        })
+    }
+
+    pub fn kind(&self, view: View) -> &DescriptorKind {
+        &self.reflection.descriptors[view.descriptor].kind
+    }
+
+    pub fn image(&self, view: View) -> Image {
+        *self.kind(view).image().expect("a texture's view is of an image")
+    }
+
+    /// Appends a descriptor that no argument of the shader stands for.
+    pub fn add(&mut self, name: &str, type_name: &str, kind: DescriptorKind) -> usize {
+        let (all, bindings) = (&mut self.reflection.descriptors, &self.options.bindings);
+        let is_free = |binding: &u32| all.iter().all(|other| other.binding != *binding);
+        all.push(Descriptor {
+            name: name.to_owned(),
+            type_name: type_name.to_owned(),
+            index: None,
+            set: bindings.set_of(self.stage),
+            binding: (bindings.added..u32::MAX).find(is_free).unwrap_or(u32::MAX),
+            kind,
+            read: false,
+            written: false,
+        });
+        all.len() - 1
+    }
+
+    /// The views that a call's texture can be. Where the pointer pass could not rule a handle out,
+    /// one of the wrong type is met on a path that never runs, and counts as null.
+    pub fn views(&mut self, b: &mut Builder<'_>, request: &Request) -> Vec<View> {
+        let texture = request[TextureOperand::Texture];
+        match (b.handle(texture), stored_handle(b, texture)) {
+            (Some(Handle::Bound(descriptor)), _) => {
+                let view = View { descriptor, handle: None };
+                Vec::from_iter(request.suits(b, self.kind(view)).then_some(view))
+            }
+            (_, Some(handle)) => self.texture_heaps(b, request, handle),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Notes what a call needs of its texture.
+    pub fn note(&mut self, b: &mut Builder<'_>, request: &Request) -> Result<()> {
+        let op = request.call.op;
+        let atomic = matches!(op, TextureOp::Atomic(_));
+        let by_level = match op {
+            TextureOp::Read | TextureOp::Write => {
+                request.nonzero(b, TextureOperand::Level).is_some()
+            }
+            _ => op == TextureOp::Levels && request.call.shape.has_levels(),
+        };
+        for view in self.views(b, request) {
+            if op == TextureOp::Fence || op == TextureOp::IsNull && view.handle.is_some() {
+                continue;
+            }
+            let descriptor = &mut self.reflection.descriptors[view.descriptor];
+            descriptor.read |= op != TextureOp::Write;
+            descriptor.written |=
+                op == TextureOp::Write || atomic && op != TextureOp::Atomic(AtomicOp::Load);
+            if let DescriptorKind::StorageImage(image) | DescriptorKind::StorageTexelBuffer(image) =
+                &mut descriptor.kind
+            {
+                image.atomic |= atomic;
+                image.per_level |= by_level;
+                if image.per_level && image.heap {
+                    let what = "mip levels of a writable texture in an argument buffer";
+                    return Err(Error::unsupported(what));
+                }
+                self.loaded.extend((atomic || op == TextureOp::Read).then_some(view.descriptor));
+            }
+        }
+        Ok(())
+    }
+
+    /// The sampler behind a handle, fit for this use of it; none for a null handle.
+    ///
+    /// A Vulkan sampler compares always or never, and has a float or an integer border. So a Metal
+    /// sampler gets a descriptor for each way in which it is used.
+    pub fn sampler(
+        &mut self,
+        b: &mut Builder<'_>,
+        handle: Value,
+        mut wanted: Sampler,
+    ) -> Result<Option<View>> {
+        let descriptor = match (b.handle(handle), stored_handle(b, handle)) {
+            (Some(Handle::Constant(global)), _) => {
+                let state = SamplerState::of_global(b.module, global)?;
+                self.constant_sampler(state, wanted)
+            }
+            (Some(Handle::Bound(index)), _) => {
+                let own = &mut self.reflection.descriptors[index];
+                let DescriptorKind::Sampler(sampler) = &mut own.kind else { return Ok(None) };
+                wanted.state = sampler.state;
+                if !own.read || sampler.compares == wanted.compares {
+                    wanted.integer &= !own.read || sampler.integer;
+                    *sampler = wanted;
+                    index
+                } else {
+                    let Descriptor { name, type_name, index, .. } = own.clone();
+                    let kind = DescriptorKind::Sampler(wanted);
+                    let is_twin = |it: &Descriptor| it.index == index && it.kind == kind;
+                    let twin = self.reflection.descriptors.iter().position(is_twin);
+                    let twin = twin.unwrap_or_else(|| self.add(&name, &type_name, kind));
+                    self.reflection.descriptors[twin].index = index;
+                    twin
+                }
+            }
+            (_, Some(handle)) => return Ok(Some(self.sampler_heap(handle, wanted))),
+            _ => return Ok(None),
+        };
+        self.reflection.descriptors[descriptor].read = true;
+        Ok(Some(View { descriptor, handle: None }))
+    }
+
+    pub fn constant_sampler(&mut self, mut state: SamplerState, wanted: Sampler) -> usize {
+        state.compare = wanted.compares.then(|| state.compare.unwrap_or(Compare::Never));
+        let kind = DescriptorKind::Sampler(Sampler { state: Some(state), ..wanted });
+        let all = &self.reflection.descriptors;
+        let known = all.iter().position(|it| it.index.is_none() && it.kind == kind);
+        let index = known.unwrap_or_else(|| self.add("constexpr sampler", "sampler", kind));
+        self.reflection.descriptors[index].read = true;
+        index
+    }
+
+    /// The variable behind a view, and the index of its element for this level.
+    pub fn place(
+        &mut self,
+        b: &mut Builder<'_>,
+        view: View,
+        level: Option<Value>,
+    ) -> (Variable, Values) {
+        let descriptor = &self.reflection.descriptors[view.descriptor];
+        let per_level = descriptor.kind.image().is_some_and(|image| image.per_level);
+        let variable = *self.variables.entry(view.descriptor).or_insert_with(|| {
+            let extent = match view.handle {
+                Some(_) => Extent::Runtime,
+                None if per_level => Extent::Cells(Image::LEVELS),
+                None => Extent::Single,
+            };
+            let (cell, class) = (image_type(b, &descriptor.kind), StorageClass::UniformConstant);
+            let binding = Binding { set: descriptor.set, binding: descriptor.binding };
+            let data = VariableData::new(&descriptor.name, class, cell, extent).bound(binding);
+            b.module.variables.push(data)
+        });
+        let level = per_level.then(|| {
+            let level = level.unwrap_or_else(|| b.u32(0));
+            let within = b.icmp(IntPredicate::Ult, level, u64::from(Image::LEVELS));
+            b.select(within, level, u64::from(Image::LEVELS - 1))
+        });
+        (variable, view.element(b).or(level).into_iter().collect())
+    }
+
+    /// The image or sampler that a view names.
+    pub fn load(&mut self, b: &mut Builder<'_>, view: View, level: Option<Value>) -> Value {
+        let (variable, index) = self.place(b, view, level);
+        b.read(variable, &index)
+    }
+
+    /// Tells the driver how each storage image is used.
+    pub fn finish(self, module: &mut Module) {
+        for (index, &variable) in &self.variables {
+            let descriptor = &self.reflection.descriptors[*index];
+            let loaded = self.loaded.contains(index);
+            let decorations = [
+                (Decoration::NonWritable, !descriptor.written),
+                (Decoration::NonReadable, !loaded),
+                (Decoration::Coherent, descriptor.written && loaded || self.ordered),
+            ];
+            let wanted = decorations.iter().filter(|it| it.1 && descriptor.kind.is_storage_image());
+            module.variables[variable].decorations.extend(wanted.map(|it| (it.0, None)));
+        }
+    }
+}
+
+/// The 8 bytes of a handle that came out of an argument buffer.
+fn stored_handle(b: &mut Builder<'_>, handle: Value) -> Option<Value> {
+    b.definition(handle).filter(|(op, _)| *op == Op::Cast(CastOp::IntToPtr)).map(|it| it.1[0])
+}

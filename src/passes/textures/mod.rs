@@ -1,0 +1,177 @@
+//! Textures and samplers, in every stage.
+//!
+//! A handle is a pointer to an object that has no bytes, so it passes through selects, phis, structs
+//! and arrays as any pointer does, and the pointer pass leaves each call with one known handle or
+//! with the 8 bytes that an argument buffer held. Three walks surround that pass:
+//!
+//! 1. [`expand`] gives every call one form, whichever version of AIR it came in.
+//! 2. [`settle`] takes derivatives before the branch on a handle, where they are still defined.
+//! 3. [`lower`] builds the image instructions and completes the descriptors.
+
+mod descriptors;
+mod heaps;
+mod queries;
+mod request;
+mod sampling;
+mod texels;
+
+pub use descriptors::{bind, image_type};
+
+use super::Program;
+use super::wide::widen;
+use crate::air::{Numeric, Stage};
+use crate::error::{Error, Result};
+use crate::ir::{
+    AtomicOp, Body, Builder, CastOp, Effect, Flags, Handle, IntPredicate, Intrinsic, Op, Outcome,
+    TextureOp, TextureOperand, Type, Value, Values, rewrite,
+};
+use descriptors::{Descriptors, View};
+use request::Request;
+
+fn has_calls(body: &Body) -> bool {
+    let is_call = |op| matches!(op, Op::Intrinsic(Intrinsic::Texture(_) | Intrinsic::NullHandle));
+    body.insts.values().any(|data| is_call(data.op))
+}
+
+/// Takes residency bytes, hints and pointers to memory out of the calls.
+pub fn expand(program: &mut Program<'_>) -> Result<()> {
+    if !has_calls(&program.body) {
+        return Ok(());
+    }
+    rewrite(&mut program.module, &mut program.body, |b, _, data| {
+        if data.op == Op::Intrinsic(Intrinsic::NullHandle) {
+            return Ok(b.zero(data.ty).into());
+        }
+        let Some(mut request) = Request::of(data) else { return Ok(Outcome::Keep) };
+        if request.call.op == TextureOp::Read {
+            request.set(TextureOperand::Sampler, None);
+        }
+        if request.call.op == TextureOp::Atomic(AtomicOp::CompareExchange) {
+            return Ok(compare_exchange(b, request).into());
+        }
+        if !b.types().is_aggregate(data.ty) {
+            return Ok(request.emit(b).into());
+        }
+        (request.ty, _) = b.types().part(data.ty, 0).expect("a result has a texel");
+        let parts = [request.emit(b), b.intrinsic(Intrinsic::Residency, Type::I8, &[])];
+        Ok(b.construct(data.ty, &parts).into())
+    })
+}
+
+fn compare_exchange(b: &mut Builder<'_>, mut request: Request) -> Value {
+    let (pointer, result) = (request[TextureOperand::Expected], request.ty);
+    request.ty = b.ty(request[TextureOperand::Texel]);
+    let expected = b.load(request.ty, pointer);
+    request.set(TextureOperand::Expected, Some(expected));
+    let found = request.emit(b);
+    b.store(pointer, found);
+    if result != Type::BOOL {
+        return found;
+    }
+    let (found, expected) = (b.part(found, 0), b.part(expected, 0));
+    b.icmp(IntPredicate::Eq, found, expected)
+}
+
+/// Refuses a call that cannot be on its texture, and gives explicit gradients to a sample whose
+/// handles may differ between the pixels of a quad.
+pub fn settle(program: &mut Program<'_>) -> Result<()> {
+    let Program { module, body, reflection, .. } = program;
+    if !has_calls(body) {
+        return Ok(());
+    }
+    rewrite(module, body, |b, _, data| {
+        use TextureOperand::*;
+        let Some(mut request) = Request::of(data) else { return Ok(Outcome::Keep) };
+        if let Some(Handle::Bound(index)) = b.handle(request[Texture])
+            && let descriptor = &reflection.descriptors[index]
+            && !request.suits(b, &descriptor.kind)
+        {
+            let (name, type_name) = (&descriptor.name, &descriptor.type_name);
+            return Err(Error::malformed(format!(
+                "this call does not fit `{name}`, a {type_name}"
+            )));
+        }
+        let is_known = |value: Value| value.as_const().is_some() || b.handle(value).is_some();
+        let implicit = request.get(IsExplicit).is_some_and(|flag| b.bits(flag) == Some(0));
+        if reflection.stage != Stage::Fragment
+            || !implicit
+            || is_known(request[Texture]) && is_known(request[Sampler])
+        {
+            return Ok(Outcome::Keep);
+        }
+        b.flags = Flags::FAST;
+        let [coordinate, bias] =
+            [Coordinate, Level].map(|it| widen(b, request[it], Numeric::Float));
+        let ty = b.ty(coordinate);
+        let scale = (b.bits(bias) != Some(0)).then(|| b.glsl(spirv::GlslStd450Op::Exp2, &[bias]));
+        for (operand, opcode) in [(GradientX, spirv::Op::DPdx), (GradientY, spirv::Op::DPdy)] {
+            let gradient = b.native(opcode, Effect::Reads, ty, &[coordinate]);
+            let scale = scale.map(|scale| b.splat(ty, scale));
+            request.set(operand, Some(scale.map_or(gradient, |scale| b.fmul(gradient, scale))));
+        }
+        request.set(IsExplicit, None);
+        request.set(Level, None);
+        Ok(request.emit(b).into())
+    })
+}
+
+pub fn lower(program: &mut Program<'_>) -> Result<()> {
+    let Program { module, body, entry, options, reflection, .. } = program;
+    let mut descriptors = Descriptors::new(module, entry, options, reflection)?;
+    if has_calls(body) {
+        // A variable's type depends on all its uses, so they are noted before any is built.
+        rewrite(module, body, |b, _, data| {
+            Request::of(data).map_or(Ok(()), |request| descriptors.note(b, &request))?;
+            Ok(Outcome::Keep)
+        })?;
+        rewrite(module, body, |b, _, data| {
+            b.flags = Flags::FAST;
+            Ok(match (data.op, Request::of(data)) {
+                (Op::Object(_) | Op::Cast(CastOp::IntToPtr), _) => Outcome::Remove,
+                (_, Some(request)) => descriptors.dispatch(b, &request)?.into(),
+                _ => Outcome::Keep,
+            })
+        })?;
+    }
+    descriptors.finish(module);
+    Ok(())
+}
+
+impl Descriptors<'_> {
+    /// Builds a call for each view that its handle can name. On a null handle it does nothing.
+    fn dispatch(&mut self, b: &mut Builder<'_>, request: &Request) -> Result<Value> {
+        let views = self.views(b, request);
+        let results = self.first_of(b, request, &views)?;
+        Ok(results.first().copied().unwrap_or_else(|| b.undef(request.ty)))
+    }
+
+    fn first_of(&mut self, b: &mut Builder<'_>, call: &Request, views: &[View]) -> Result<Values> {
+        let result = match *views {
+            [] if call.call.op == TextureOp::IsNull => b.bool(true),
+            [] => b.zero(call.ty),
+            [view] => self.operation(b, call, view)?,
+            [first, ref others @ ..] => {
+                let (named, mut failure) = (first.is_named(b), None);
+                let results = b.choose(named, |b, named| {
+                    let results = self.first_of(b, call, if named { &views[..1] } else { others });
+                    results.map_err(|error| failure = Some(error)).unwrap_or_default()
+                });
+                return failure.map_or(Ok(results), Err);
+            }
+        };
+        Ok(Values::from_iter((call.ty != Type::VOID).then_some(result)))
+    }
+
+    fn operation(&mut self, b: &mut Builder<'_>, request: &Request, view: View) -> Result<Value> {
+        match request.call.op {
+            TextureOp::Sample | TextureOp::Gather | TextureOp::Lod { .. } => {
+                self.filtered(b, request, view)
+            }
+            TextureOp::Read => Ok(self.read(b, request, view)),
+            TextureOp::Write => Ok(self.write(b, request, view)),
+            TextureOp::Atomic(op) => Ok(self.atomic(b, request, view, op)),
+            TextureOp::Fence => Ok(texels::fence(b)),
+            _ => Ok(self.query(b, request, view)),
+        }
+    }
+}

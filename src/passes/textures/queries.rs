@@ -1,0 +1,82 @@
+//! Sizes and counts.
+
+use super::descriptors::{Descriptors, View};
+use super::request::Request;
+use crate::air::Numeric;
+use crate::interface::{Dimension, Image};
+use crate::ir::{Builder, Effect, IntPredicate, TextureOp, TextureOperand, Type, Value, Values};
+use crate::passes::wide::{narrow, wide_type};
+use spirv::{GlslStd450Op, Op};
+
+impl Descriptors<'_> {
+    pub fn query(&mut self, b: &mut Builder<'_>, request: &Request, view: View) -> Value {
+        let image = self.image(view);
+        let mut count = |b: &mut Builder<'_>, opcode| {
+            let image = self.load(b, view, None);
+            b.native(opcode, Effect::Reads, Type::I32, &[image])
+        };
+        let value = match request.call.op {
+            TextureOp::Samples => count(b, Op::ImageQuerySamples),
+            TextureOp::Levels if image.per_level => self.levels_of_views(b, view),
+            TextureOp::Levels if image.shape.has_levels() => count(b, Op::ImageQueryLevels),
+            TextureOp::Levels => b.u32(1),
+            TextureOp::Layers => self.extent(b, view, None)[image.shape.axes() as usize],
+            TextureOp::Size(axis) => {
+                let level = request.uint(b, TextureOperand::Level);
+                self.extent(b, view, level)[usize::from(axis)]
+            }
+            // A null descriptor has no texels.
+            _ => {
+                let measure = view.element(b).unwrap_or_else(|| self.extent(b, view, None)[0]);
+                b.icmp(IntPredicate::Eq, measure, 0)
+            }
+        };
+        narrow(b, value, request.ty)
+    }
+
+    /// The texels along each axis of a level, and then the layers if there are any.
+    pub fn extent(&mut self, b: &mut Builder<'_>, view: View, level: Option<Value>) -> Values {
+        let (shape, storage) = (self.image(view).shape, self.kind(view).is_storage_image());
+        let ty = wide_type(b, Numeric::Uint, shape.axes() + u32::from(shape.arrayed));
+        let (image, level) = (self.load(b, view, None), level.unwrap_or_else(|| b.u32(0)));
+        if !storage && !shape.multisampled && shape.dimension != Dimension::Buffer {
+            let size = b.native(Op::ImageQuerySizeLod, Effect::Reads, ty, &[image, level]);
+            return b.lanes(size);
+        }
+        let size = b.native(Op::ImageQuerySize, Effect::Reads, ty, &[image]);
+        let mut sizes = b.lanes(size);
+        if b.bits(level) != Some(0) {
+            for size in &mut sizes[..shape.axes() as usize] {
+                let (halved, one) = (b.lshr(*size, level), b.u32(1));
+                *size = b.glsl(GlslStd450Op::UMax, &[halved, one]);
+            }
+        }
+        sizes
+    }
+
+    /// The size of a level, as floats.
+    pub fn size(&mut self, b: &mut Builder<'_>, view: View, level: Option<Value>) -> Value {
+        let axes = self.image(view).shape.axes();
+        let (ints, floats) =
+            (wide_type(b, Numeric::Uint, axes), wide_type(b, Numeric::Float, axes));
+        let extent = self.extent(b, view, level);
+        let size = b.construct(ints, &extent[..axes as usize]);
+        b.cast(crate::ir::CastOp::UiToFp, size, floats)
+    }
+
+    /// A storage image has one level, so the count comes from how much smaller the last view is.
+    fn levels_of_views(&mut self, b: &mut Builder<'_>, view: View) -> Value {
+        let shape = self.image(view).shape;
+        let ty = wide_type(b, Numeric::Uint, shape.axes() + u32::from(shape.arrayed));
+        let [first, last] = [0, Image::LEVELS - 1].map(|level| {
+            let level = b.u32(level);
+            let image = self.load(b, view, Some(level));
+            let size = b.native(Op::ImageQuerySize, Effect::Reads, ty, &[image]);
+            let (sizes, none) = (b.lanes(size), b.u32(0));
+            let bits = sizes[..shape.axes() as usize].iter().fold(none, |bits, &it| b.or(bits, it));
+            b.glsl(GlslStd450Op::FindUMsb, &[bits])
+        });
+        let halvings = b.sub(first, last);
+        b.add(halvings, 1)
+    }
+}

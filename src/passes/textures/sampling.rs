@@ -1,0 +1,277 @@
+//! The operations that go through a sampler: samples, comparisons, gathers and level queries.
+//!
+//! Every Vulkan sampler here has normalised coordinates. One that does not cannot offset, gather,
+//! compare or read arrays, all of which Metal allows, so pixel coordinates are divided instead.
+
+use super::descriptors::{Descriptors, View};
+use super::request::{Instruction, Request, extended};
+use crate::air::{Numeric, Stage};
+use crate::error::{Error, Result};
+use crate::interface::{DescriptorKind, Filter, Sampler, SamplerState};
+use crate::ir::TextureOperand::{self, *};
+use crate::ir::{
+    Builder, CastOp, ConstData, Effect, IntPredicate, TextureOp, Type, TypeData, Value, Values,
+    sign_extend,
+};
+use crate::passes::wide::{narrow, wide_type, widen};
+use spirv::{GlslStd450Op as Glsl, ImageOperands, Op};
+
+/// The offsets that every Vulkan device takes, which are also Metal's.
+const OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;
+
+/// How the level of detail is chosen.
+#[derive(Clone, Copy)]
+enum Detail {
+    /// From the coordinate's derivatives, plus a bias.
+    Implicit(Option<Value>),
+    Level(Value),
+    Gradients(Value, Value),
+}
+
+/// A texture, a sampler and a normalised coordinate.
+#[derive(Clone, Copy)]
+struct Lookup {
+    texture: View,
+    sampler: View,
+    coordinate: Value,
+    /// In texels.
+    offset: Option<Value>,
+}
+
+/// The result may only be used in the block that has it.
+pub fn combine(b: &mut Builder<'_>, image: Value, sampler: Value) -> Value {
+    let ty = TypeData::SampledImage(b.ty(image));
+    let ty = b.module.types.intern(ty);
+    b.native(Op::SampledImage, Effect::Reads, ty, &[image, sampler])
+}
+
+impl Descriptors<'_> {
+    pub fn filtered(
+        &mut self,
+        b: &mut Builder<'_>,
+        request: &Request,
+        texture: View,
+    ) -> Result<Value> {
+        let (image, op) = (self.image(texture), request.call.op);
+        let wanted = Sampler {
+            compares: request.get(Reference).is_some(),
+            integer: image.texel != Numeric::Float,
+            ..Sampler::default()
+        };
+        let Some(sampler) = self.sampler(b, request[TextureOperand::Sampler], wanted)? else {
+            return Ok(b.zero(request.ty));
+        };
+        let coordinate = widen(b, request[Coordinate], Numeric::Float);
+        let mut lookup = Lookup { texture, sampler, coordinate, offset: request.offset(b) };
+        let pixels = match self.kind(sampler) {
+            DescriptorKind::Sampler(Sampler { state, .. }) if !image.shape.is_cube() => {
+                state.filter(|state| state.pixel_coordinates)
+            }
+            _ => None,
+        };
+        if let Some(state) = pixels {
+            lookup = self.normalised(b, lookup, state, op);
+        }
+        let value = match op {
+            TextureOp::Lod { .. } if self.stage != Stage::Fragment => {
+                let what = format!("derivatives in a {} function", self.stage.name());
+                return Err(Error::unsupported(what + ": it calculates a level of detail"));
+            }
+            TextureOp::Lod { clamped } => self.level_used(b, lookup, clamped),
+            TextureOp::Gather => self.gather(b, request, lookup),
+            _ if pixels.is_some() => {
+                let first = Detail::Level(b.zero(Type::F32));
+                self.sample(b, request, lookup, first)
+            }
+            _ => self.sample_as_asked(b, request, lookup),
+        };
+        Ok(narrow(b, value, request.ty))
+    }
+
+    /// A division and the sampler's multiplication can carry a coordinate across a texel's edge, so
+    /// where only the texel matters the coordinate first moves as far from the edges as it can.
+    fn normalised(
+        &mut self,
+        b: &mut Builder<'_>,
+        lookup: Lookup,
+        state: SamplerState,
+        op: TextureOp,
+    ) -> Lookup {
+        let mut at = lookup.coordinate;
+        if op == TextureOp::Gather {
+            let shifted = b.fadd(at, 0.5);
+            at = b.glsl(Glsl::Floor, &[shifted]);
+        } else if op == TextureOp::Sample && state.mag_filter == Filter::Nearest {
+            let corner = b.glsl(Glsl::Floor, &[at]);
+            at = b.fadd(corner, 0.5);
+        }
+        if let Some(offset) = lookup.offset {
+            let offset = b.cast(CastOp::SiToFp, offset, b.ty(at));
+            at = b.fadd(at, offset);
+        }
+        let size = self.size(b, lookup.texture, None);
+        Lookup { coordinate: b.fdiv(at, size), offset: None, ..lookup }
+    }
+
+    fn sample_as_asked(&mut self, b: &mut Builder<'_>, request: &Request, lookup: Lookup) -> Value {
+        if let Some((x, y)) = request.float(b, GradientX).zip(request.float(b, GradientY)) {
+            return self.sample(b, request, lookup, Detail::Gradients(x, y));
+        }
+        let level = widen(b, request[Level], Numeric::Float);
+        // Only a fragment has neighbours. Elsewhere the level before the bias is 0.
+        let explicit =
+            if self.stage == Stage::Fragment { request[IsExplicit] } else { b.bool(true) };
+        b.choose(explicit, |b, explicit| {
+            let bias = Some(level).filter(|&bias| b.bits(bias) != Some(0));
+            let detail = if explicit { Detail::Level(level) } else { Detail::Implicit(bias) };
+            Values::from_slice(&[self.sample(b, request, lookup, detail)])
+        })[0]
+    }
+
+    fn sample(
+        &mut self,
+        b: &mut Builder<'_>,
+        request: &Request,
+        lookup: Lookup,
+        mut detail: Detail,
+    ) -> Value {
+        let least = request.nonzero(b, MinLevel).or(request.nonzero(b, GradientMinLevel));
+        let mut least = least.map(|least| widen(b, least, Numeric::Float));
+        if let Detail::Level(level) = &mut detail
+            && let Some(least) = least.take()
+        {
+            *level = b.glsl(Glsl::FMax, &[*level, least]);
+        }
+        let reference = request.float(b, Reference);
+        let (mut args, offset) = self.address(b, request, lookup, detail);
+        args.extend(reference);
+        let instruction = match detail {
+            Detail::Implicit(bias) => Instruction::new(&args).with(ImageOperands::BIAS, bias),
+            Detail::Level(level) => Instruction::new(&args).with(ImageOperands::LOD, Some(level)),
+            Detail::Gradients(x, y) => Instruction::new(&args)
+                .with(ImageOperands::GRAD, Some(x))
+                .with(ImageOperands::GRAD, Some(y)),
+        };
+        let opcode = match (detail, reference) {
+            (Detail::Implicit(_), None) => Op::ImageSampleImplicitLod,
+            (Detail::Implicit(_), Some(_)) => Op::ImageSampleDrefImplicitLod,
+            (_, None) => Op::ImageSampleExplicitLod,
+            (_, Some(_)) => Op::ImageSampleDrefExplicitLod,
+        };
+        let lanes = if reference.is_some() { 1 } else { 4 };
+        let ty = wide_type(b, self.image(lookup.texture).texel, lanes);
+        let instruction = instruction.with(ImageOperands::CONST_OFFSET, offset);
+        instruction.with(ImageOperands::MIN_LOD, least).emit(b, opcode, ty)
+    }
+
+    /// Vulkan's component is a constant, so one that is not takes a gather for each.
+    fn gather(&mut self, b: &mut Builder<'_>, request: &Request, lookup: Lookup) -> Value {
+        let first = Detail::Level(b.zero(Type::F32));
+        let (args, offset) = self.address(b, request, lookup, first);
+        let ty = wide_type(b, self.image(lookup.texture).texel, 4);
+        let gather = |b: &mut Builder<'_>, opcode, last| {
+            let instruction = Instruction::new(&[args[0], args[1], last]);
+            let texels = instruction.with(ImageOperands::CONST_OFFSET, offset).emit(b, opcode, ty);
+            narrow(b, texels, request.ty)
+        };
+        if let Some(reference) = request.float(b, Reference) {
+            return gather(b, Op::ImageDrefGather, reference);
+        }
+        let component = request.uint(b, Component).unwrap_or_else(|| b.u32(0));
+        let component = b.and(component, 3);
+        if component.as_const().is_some() {
+            return gather(b, Op::ImageGather, component);
+        }
+        (0..4).fold(b.zero(request.ty), |others, index| {
+            let index = b.u32(index);
+            let (named, texels) =
+                (b.icmp(IntPredicate::Eq, component, index), gather(b, Op::ImageGather, index));
+            b.select(named, texels, others)
+        })
+    }
+
+    fn level_used(&mut self, b: &mut Builder<'_>, lookup: Lookup, clamped: bool) -> Value {
+        let args = [self.sampled_image(b, lookup), lookup.coordinate];
+        let ty = wide_type(b, Numeric::Float, 2);
+        let levels = b.native(Op::ImageQueryLod, Effect::Reads, ty, &args);
+        b.part(levels, u32::from(!clamped))
+    }
+
+    fn sampled_image(&mut self, b: &mut Builder<'_>, lookup: Lookup) -> Value {
+        let (image, sampler) =
+            (self.load(b, lookup.texture, None), self.load(b, lookup.sampler, None));
+        combine(b, image, sampler)
+    }
+
+    /// The first two operands of an instruction, and its offset if Vulkan can take that. An offset
+    /// that it cannot take moves the coordinate, by texels of the nearest level.
+    fn address(
+        &mut self,
+        b: &mut Builder<'_>,
+        request: &Request,
+        lookup: Lookup,
+        detail: Detail,
+    ) -> (Values, Option<Value>) {
+        let constant = lookup.offset.and_then(|offset| constant_offset(b, offset));
+        let mut coordinate = lookup.coordinate;
+        if let Some(offset) = lookup.offset.filter(|_| constant.is_none()) {
+            let level = self.nearest_level(b, lookup, detail);
+            let size = self.size(b, lookup.texture, level);
+            let offset = b.cast(CastOp::SiToFp, offset, b.ty(size));
+            let shift = b.fdiv(offset, size);
+            coordinate = b.fadd(coordinate, shift);
+        }
+        let layer = request.uint(b, Layer).map(|layer| b.cast(CastOp::UiToFp, layer, Type::F32));
+        let coordinate = extended(b, coordinate, layer);
+        (Values::from_slice(&[self.sampled_image(b, lookup), coordinate]), constant)
+    }
+
+    /// The level that a sample mostly reads, unless that is known to be the first.
+    fn nearest_level(&mut self, b: &mut Builder<'_>, at: Lookup, detail: Detail) -> Option<Value> {
+        let DescriptorKind::Sampler(Sampler { state, .. }) = *self.kind(at.sampler) else {
+            return None;
+        };
+        let has_levels = self.image(at.texture).shape.has_levels();
+        let level = match detail {
+            _ if !has_levels || state.is_some_and(|state| state.mip_filter.is_none()) => {
+                return None;
+            }
+            Detail::Level(level) if b.bits(level) == Some(0) => return None,
+            Detail::Level(level) => level,
+            Detail::Implicit(None) => self.level_used(b, at, true),
+            Detail::Implicit(Some(bias)) => {
+                let level = self.level_used(b, at, false);
+                b.fadd(level, bias)
+            }
+            Detail::Gradients(x, y) => {
+                let size = self.size(b, at.texture, None);
+                let lengths = [x, y].map(|gradient| {
+                    let texels = b.fmul(gradient, size);
+                    b.emit(crate::ir::Op::Glsl(Glsl::Length), Type::F32, &[texels])
+                });
+                let longer = b.glsl(Glsl::FMax, &lengths);
+                b.glsl(Glsl::Log2, &[longer])
+            }
+        };
+        let image = self.load(b, at.texture, None);
+        let count = b.native(Op::ImageQueryLevels, Effect::Reads, Type::I32, &[image]);
+        let last = b.sub(count, 1);
+        let (first, last) = (b.zero(Type::F32), b.cast(CastOp::UiToFp, last, Type::F32));
+        let level = b.glsl(Glsl::NClamp, &[level, first, last]);
+        let level = b.fadd(level, 0.5);
+        Some(b.cast(CastOp::FpToUi, level, Type::I32))
+    }
+}
+
+/// An offset as the signed constant that Vulkan takes, if it is a constant and small enough.
+fn constant_offset(b: &mut Builder<'_>, offset: Value) -> Option<Value> {
+    offset.as_const()?;
+    let (lanes, scalar) = (b.lanes(offset), wide_type(b, Numeric::Sint, 1));
+    let lane = |&lane: &Value| {
+        let bits = b.bits(lane).filter(|&bits| OFFSETS.contains(&sign_extend(bits, 32)))?;
+        Some(b.module.constant(scalar, ConstData::Bits(bits)).into())
+    };
+    let lanes: Values = lanes.iter().map(lane).collect::<Option<_>>()?;
+    let ty = wide_type(b, Numeric::Sint, lanes.len() as u32);
+    Some(b.construct(ty, &lanes))
+}

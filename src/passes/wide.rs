@@ -1,0 +1,64 @@
+//! Texels, attributes, varyings and colours cross the shader's border as 32-bit numbers, whatever
+//! their type is inside. So no target needs 16-bit inputs, outputs or image formats.
+
+use crate::air::{self, Numeric};
+use crate::ir::{Builder, CastOp, Effect, Flags, IntPredicate, Type, TypeData, Value};
+
+/// The type outside. Only there does an integer's type say whether it is signed.
+pub fn wide_type(b: &mut Builder<'_>, numeric: Numeric, lanes: u32) -> Type {
+    let scalar = match numeric {
+        Numeric::Float => Type::F32,
+        Numeric::Sint => b.module.types.intern(TypeData::Signed(32)),
+        Numeric::Uint => Type::I32,
+    };
+    if lanes == 1 { scalar } else { b.module.types.vector(scalar, lanes) }
+}
+
+/// A value as it is outside.
+pub fn widen(b: &mut Builder<'_>, value: Value, numeric: Numeric) -> Value {
+    let lanes = b.types().lanes(b.ty(value));
+    let ty = wide_type(b, numeric, lanes);
+    match numeric {
+        Numeric::Float => convert(b, CastOp::FpExt, value, ty),
+        Numeric::Uint => b.zext(value, ty),
+        Numeric::Sint => {
+            let plain = b.shaped_like(value, Type::I32);
+            let value = b.sext(value, plain);
+            b.native(spirv::Op::Bitcast, Effect::Pure, ty, &[value])
+        }
+    }
+}
+
+/// A value from outside, as a `ty`. Lanes that `ty` lacks are dropped.
+pub fn narrow(b: &mut Builder<'_>, mut value: Value, ty: Type) -> Value {
+    if let TypeData::Signed(_) = b.types()[b.types().scalar(b.ty(value))] {
+        let plain = b.shaped_like(value, Type::I32);
+        value = b.native(spirv::Op::Bitcast, Effect::Pure, plain, &[value]);
+    }
+    let lanes = b.types().lanes(ty);
+    if lanes < b.types().lanes(b.ty(value)) {
+        let (scalar, parts) = (b.types().scalar(b.ty(value)), b.lanes(value));
+        let shorter = b.module.types.with_scalar(ty, scalar);
+        value = b.construct(shorter, &parts[..lanes as usize]);
+    }
+    match b.types().float(ty) {
+        Some(_) => convert(b, CastOp::FpTrunc, value, ty),
+        None if b.types().bits(ty) == 1 && b.ty(value) != ty => b.icmp(IntPredicate::Ne, value, 0),
+        None => b.zext(value, ty),
+    }
+}
+
+/// The conversion always rounds. Asking it to keep infinities would slow the whole of a module that
+/// does not care for them.
+fn convert(b: &mut Builder<'_>, op: CastOp, value: Value, ty: Type) -> Value {
+    if b.ty(value) == ty {
+        return value;
+    }
+    let fast = air::has_compile_option(b.module, "air.compile.fast_math_enable");
+    let flags =
+        if fast { Flags::NO_NAN | Flags::NO_INF | Flags::NO_SIGNED_ZERO } else { Flags::NONE };
+    let outer = std::mem::replace(&mut b.flags, flags);
+    let value = b.cast(op, value, ty);
+    b.flags = outer;
+    value
+}
