@@ -84,6 +84,7 @@ use passes::{Pass, Program};
 const EARLY_PASSES: &[Pass] = &[
     ("expand", |p| passes::expand::run(&mut p.module, &mut p.body)),
     ("expand textures", passes::textures::expand),
+    ("matrices", passes::simd::expand),
     ("split values", |p| passes::split_values::run(&mut p.module, &mut p.body)),
     ("clean", |p| passes::clean(&mut p.module, &mut p.body)),
     ("refuse", |p| passes::refuse::run(&p.module, &p.body)),
@@ -92,6 +93,7 @@ const EARLY_PASSES: &[Pass] = &[
 /// The passes from there to a body that the emitter can spell.
 const LATE_PASSES: &[Pass] = &[
     ("settle textures", passes::textures::settle),
+    ("keep in step", passes::simd::keep_in_step),
     ("pointers", passes::pointers::run),
     ("stages", passes::stages::lower),
     ("textures", passes::textures::lower),

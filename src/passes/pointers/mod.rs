@@ -19,7 +19,7 @@ use super::Program;
 use crate::error::Result;
 use crate::interface::Topic;
 use crate::ir::Cfg;
-use facts::Facts;
+pub use facts::Facts;
 use networks::Networks;
 use storage::Storage;
 

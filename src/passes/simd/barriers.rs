@@ -56,3 +56,10 @@ pub fn lower(b: &mut Builder<'_>, data: &InstData, simdgroup: Option<Scope>) -> 
     }
     true
 }
+
+/// Metal's `simdgroup_barrier`, for a pass that runs before barriers are lowered.
+pub fn simdgroup(b: &mut Builder<'_>, flags: u64) {
+    const SIMDGROUP_SCOPE: u32 = 4;
+    let args = [b.int(Type::I32, flags), b.u32(SIMDGROUP_SCOPE)];
+    b.intrinsic(Intrinsic::SimdgroupBarrier, Type::VOID, &args);
+}

@@ -1,48 +1,208 @@
 //! Threads, threadgroups and SIMD-groups: everything that involves more than one thread.
+//!
+//! Metal's SIMD-groups are 32 consecutive threads. Where the device's subgroups are as wide or
+//! wider, [`lower`] lays the threads on them and uses subgroup operations. Where they are narrower,
+//! lanes meet in [`scratch`] memory at workgroup barriers, which [`masks`] lets every thread reach.
 
 mod barriers;
+mod combine;
+mod copies;
+mod in_step;
+mod lanes;
+mod masks;
+mod matrices;
+mod operations;
+mod order;
+mod scratch;
+mod spares;
 mod threads;
+mod uniformity;
 
-use super::Program;
+use super::{Program, ssa};
 use crate::air::Stage;
 use crate::error::{Error, Result};
-use crate::ir::{Block, BlockData, Intrinsic, Op, Outcome, Terminator, rewrite};
+use crate::interface::Topic;
+use crate::ir::{
+    Block, Body, Builder, InstData, Intrinsic, MatrixOp, Op, Outcome, Space, Span, Terminator,
+    Types, reverse_postorder, rewrite,
+};
+use lanes::{Lanes, words_of};
+use masks::Active;
+use scratch::{Scratch, Votes};
 use spirv::Scope;
 use threads::Threads;
 
-/// How Metal's threads are laid on Vulkan's.
+/// How Metal's threads are laid on Vulkan's. A number is the size of the device's subgroups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lowering {
     /// A workgroup has the threadgroup's shape, and subgroups play no part.
     Plain,
-    /// A workgroup is a row of full subgroups of this size, each holding whole SIMD-groups.
+    /// A workgroup is a row of full subgroups, each holding whole SIMD-groups.
     Subgroups(u32),
-    /// A vertex or fragment shader, on a device with subgroups of this size.
-    Stage(u32),
+    /// The device chooses which vertices share a subgroup.
+    Vertex(u32),
+    Fragment(u32),
 }
 
-/// Lowers built-in values, barriers and fences, and sets a kernel's workgroup size.
+impl Lowering {
+    /// The lanes that a subgroup operation spans.
+    fn subgroup(self) -> u32 {
+        match self {
+            Self::Plain => 1,
+            Self::Subgroups(lanes) | Self::Vertex(lanes) | Self::Fragment(lanes) => lanes,
+        }
+    }
+}
+
+fn instructions(body: &Body) -> impl Iterator<Item = &InstData> {
+    let blocks = reverse_postorder(body).into_iter();
+    blocks.flat_map(|block| &body[block].insts).map(|&inst| &body[inst])
+}
+
+/// Turns matrices and async copies into loads, stores and operations on a few values a lane.
+pub fn expand(program: &mut Program<'_>) -> Result<()> {
+    let Program { module, body, .. } = program;
+    let (mut has_matrices, mut copied_to) = (false, None);
+    for data in instructions(body) {
+        match data.op {
+            Op::Intrinsic(Intrinsic::Matrix(_)) => has_matrices = true,
+            Op::Intrinsic(Intrinsic::WaitEvents) => _ = copied_to.get_or_insert(0),
+            Op::Intrinsic(Intrinsic::AsyncCopy(_)) => {
+                let space = module.types.space(module.type_of(body, copies::destination(data)));
+                *copied_to.get_or_insert(0) |= match space {
+                    Some(Space::THREADGROUP) => barriers::THREADGROUP,
+                    _ => barriers::DEVICE,
+                };
+            }
+            _ => {}
+        }
+    }
+    if !has_matrices && copied_to.is_none() {
+        return Ok(());
+    }
+    rewrite(module, body, |b, _, data| {
+        Ok(match data.op {
+            Op::Intrinsic(Intrinsic::Matrix(op)) => matrices::expand(b, op, data),
+            Op::Intrinsic(Intrinsic::AsyncCopy(_)) => copies::expand(b, data).into(),
+            Op::Intrinsic(Intrinsic::WaitEvents) => {
+                barriers::simdgroup(b, copied_to.unwrap_or(0));
+                Outcome::Remove
+            }
+            _ if has_matrices => matrices::shorten_store(b, data),
+            _ => Outcome::Keep,
+        })
+    })
+}
+
+/// Orders the accesses to threadgroup memory that rely on lanes running in step.
+pub fn keep_in_step(program: &mut Program<'_>) -> Result<()> {
+    in_step::run(&mut program.module, &mut program.body)
+}
+
+/// Whether other threads of the SIMD-group take part in an instruction.
+fn involves_lanes(data: &InstData) -> bool {
+    use crate::ir::GroupOp::{VoteAll, VoteAny};
+    match data.op {
+        Op::Intrinsic(Intrinsic::Group(op, _)) => !matches!(op, VoteAll | VoteAny),
+        op => matches!(op, Op::Intrinsic(Intrinsic::Matrix(_) | Intrinsic::SimdgroupBarrier)),
+    }
+}
+
+/// Whether an instruction needs a workgroup barrier where subgroups are too narrow.
+fn waits(data: &InstData) -> bool {
+    involves_lanes(data) || data.op == Op::Intrinsic(Intrinsic::ThreadgroupBarrier)
+}
+
+/// The words that an instruction would like each thread to show at once, and how many threads a
+/// kernel that has it is likely to run with at most.
+fn scratch_wanted(program: &Program<'_>, data: &InstData) -> (u32, Option<u32>) {
+    /// Kernels with matrices keep so many registers that they run with few SIMD-groups.
+    const MATRIX_THREADS: u32 = 256;
+    let Program { module, body, .. } = program;
+    let words = |index: usize| words_of(&module.types, module.type_of(body, data.args[index]));
+    match data.op {
+        Op::Intrinsic(Intrinsic::Group(op, _)) => {
+            (operations::words_shown(&module.types, op, data.ty), None)
+        }
+        Op::Intrinsic(Intrinsic::Matrix(_)) => (words(0) + words(1), Some(MATRIX_THREADS)),
+        _ => (0, None),
+    }
+}
+
+fn plan_scratch(program: &Program<'_>) -> Option<Scratch> {
+    const MOST_THREADS: u32 = 1024;
+    let wishes = instructions(&program.body).map(|data| scratch_wanted(program, data));
+    let (words, threads) = wishes.fold((0, None), |all, one| (one.0.max(all.0), one.1.or(all.1)));
+    Some(Scratch::new(program.reflection.kernel.as_ref()?, words, threads.unwrap_or(MOST_THREADS)))
+}
+
+/// Lowers built-in values, barriers, fences and the operations across lanes, and sets a kernel's
+/// workgroup size.
 pub fn lower(program: &mut Program<'_>) -> Result<()> {
-    let Program { module, body, options, reflection, .. } = program;
+    let options = program.options;
     let (device, width) = (options.target.subgroup_size, options.tuning.simd_width());
-    let is_kernel = reflection.stage == Stage::Kernel;
-    let lowering = if is_kernel { Lowering::Plain } else { Lowering::Stage(device) };
-    let mut threads = Threads::new(lowering, width, reflection.stage == Stage::Fragment);
+    let (uses_lanes, has_waits) = instructions(&program.body)
+        .fold((false, false), |(lanes, any), data| {
+            (lanes || involves_lanes(data), any || waits(data))
+        });
+    let lowering = match program.reflection.stage {
+        Stage::Kernel if uses_lanes && device >= width => Lowering::Subgroups(device),
+        Stage::Kernel => Lowering::Plain,
+        Stage::Fragment => Lowering::Fragment(device),
+        _ => Lowering::Vertex(device),
+    };
+    let mut scratch = if device < width && has_waits { plan_scratch(program) } else { None };
+    let simdgroup = match lowering {
+        Lowering::Plain => Some(Scope::Workgroup),
+        Lowering::Subgroups(_) => Some(Scope::Subgroup),
+        Lowering::Vertex(_) | Lowering::Fragment(_) => None,
+    };
+    let mut threads =
+        Threads::new(lowering, if simdgroup.is_some() { width } else { width.min(device) });
+    let Program { module, body, reflection, .. } = program;
     let start = std::mem::take(&mut body[Block::ENTRY]);
-    body[Block::ENTRY].terminator = Terminator::jump(body.blocks.push(start));
-    rewrite(module, body, |b, _, data| match data.op {
-        Op::Intrinsic(Intrinsic::Thread(value)) => Ok(threads.value(b, value, data.ty)?.into()),
-        Op::Intrinsic(
-            Intrinsic::Group(..)
-            | Intrinsic::Matrix(_)
-            | Intrinsic::AsyncCopy(_)
-            | Intrinsic::WaitEvents,
-        ) => Err(Error::unsupported("SIMD-group operations")),
-        _ if barriers::lower(b, data, is_kernel.then_some(Scope::Subgroup)) => Ok(Outcome::Remove),
-        _ => Ok(Outcome::Keep),
+    let start = body.blocks.push(start);
+    body[Block::ENTRY].terminator = Terminator::jump(start);
+
+    let mut votes = Votes::default();
+    let active = match scratch {
+        Some(_) => masks::converge(module, body, &mut votes, waits),
+        None => Active::new(),
+    };
+    rewrite(module, body, |b, inst, data| {
+        let span = match data.op {
+            Op::Intrinsic(Intrinsic::Thread(value)) => {
+                return Ok(threads.value(b, value, data.ty)?.into());
+            }
+            Op::Intrinsic(Intrinsic::Group(_, span)) => span,
+            Op::Intrinsic(Intrinsic::Matrix(_)) => Span::Simdgroup,
+            _ if barriers::lower(b, data, simdgroup) => return Ok(Outcome::Remove),
+            _ => return Ok(Outcome::Keep),
+        };
+        let (count, active) = (threads.lanes_of(span), active[inst].unwrap_or(b.bool(true)));
+        let lanes =
+            &mut Lanes { b, threads: &mut threads, scratch: scratch.as_mut(), count, active };
+        match data.op {
+            Op::Intrinsic(Intrinsic::Group(op, _)) => Ok(operations::lower(lanes, op, data).into()),
+            _ if count == matrices::LANES => Ok(matrices::multiply_accumulate(lanes, data).into()),
+            _ => Err(Error::unsupported(format!("matrices in a SIMD-group of {count} lanes"))),
+        }
     })?;
+    if let Lowering::Subgroups(_) = lowering {
+        let real = threads.is_real(&mut Builder::new(module, body, Block::ENTRY));
+        spares::mask_off(module, body, real);
+        ssa::repair(module, body);
+    }
+    if scratch.is_some() {
+        ssa::rebuild(module, body, &|_, _| None);
+        if options.debug.is_on(Topic::Verify) {
+            masks::verify(module, body)?;
+        }
+    }
     if let Some(kernel) = &mut reflection.kernel {
         threads.reflect(module, kernel);
+        kernel.threadgroup_bytes = kernel.threadgroup_bytes.saturating_add(votes.bytes());
+        kernel.scratch_bytes_per_thread = scratch.map_or(0, |scratch| scratch.bytes_per_thread());
         program.workgroup_size = Some(threads.workgroup_size());
     }
     Ok(())

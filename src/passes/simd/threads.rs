@@ -17,14 +17,13 @@ pub struct Threads {
     pub lowering: Lowering,
     /// The lanes of a SIMD-group.
     pub width: u32,
-    is_fragment: bool,
     inputs: Vec<(BuiltIn, Value)>,
     pushed: Option<Variable>,
     pushed_words: u32,
 }
 
 /// Builds in the entry block.
-fn at_entry<T>(b: &mut Builder<'_>, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
+pub fn at_entry<T>(b: &mut Builder<'_>, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
     build(&mut Builder::new(b.module, b.body, Block::ENTRY))
 }
 
@@ -39,8 +38,8 @@ fn groups_of(b: &mut Builder<'_>, threads: Value, size: u32) -> Value {
 }
 
 impl Threads {
-    pub fn new(lowering: Lowering, width: u32, is_fragment: bool) -> Self {
-        Self { lowering, width, is_fragment, inputs: Vec::new(), pushed: None, pushed_words: 0 }
+    pub fn new(lowering: Lowering, width: u32) -> Self {
+        Self { lowering, width, inputs: Vec::new(), pushed: None, pushed_words: 0 }
     }
 
     pub fn lanes_of(&self, span: Span) -> u32 {
@@ -50,7 +49,7 @@ impl Threads {
     pub fn value(&mut self, b: &mut Builder<'_>, value: ThreadValue, ty: Type) -> Result<Value> {
         use ThreadValue::*;
         let in_stage = matches!(value, ThreadsPer(_) | IndexIn(_));
-        if matches!(self.lowering, Lowering::Stage(_)) && !in_stage {
+        if matches!(self.lowering, Lowering::Vertex(_) | Lowering::Fragment(_)) && !in_stage {
             return Err(Error::unsupported(format!("the built-in {value:?} outside a kernel")));
         }
         let axes = match value {
@@ -105,8 +104,8 @@ impl Threads {
     pub fn lane(&mut self, b: &mut Builder<'_>, lanes: u32) -> Value {
         let index = match self.lowering {
             Lowering::Subgroups(size) if size == lanes => return self.device_lane(b),
-            Lowering::Subgroups(_) | Lowering::Stage(_) => self.device_lane(b),
             Lowering::Plain => self.index(b),
+            _ => self.device_lane(b),
         };
         b.and(index, u64::from(lanes - 1))
     }
@@ -206,7 +205,7 @@ impl Threads {
         }
         let mut data = VariableData::new("", StorageClass::Input, ty, Extent::Single)
             .decorated(Decoration::BuiltIn, Some(built_in as u32));
-        if self.is_fragment {
+        if let Lowering::Fragment(_) = self.lowering {
             data = data.decorated(Decoration::Flat, None);
         }
         let variable = b.module.variables.push(data);

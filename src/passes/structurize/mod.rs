@@ -15,6 +15,7 @@ mod tests;
 mod tidy;
 
 pub use reducible::make_reducible;
+pub use tidy::single_end;
 
 use super::{Program, ssa};
 use crate::error::Result;

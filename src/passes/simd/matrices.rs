@@ -1,0 +1,129 @@
+//! 8×8 matrices, of which each of the 32 lanes holds two neighbouring cells of one row.
+//!
+//! AIR carries them in the first two elements of a vector of 64. [`expand`] leaves the other 62
+//! undefined and out of memory, so they die as soon as values are split.
+
+use super::lanes::{Lanes, Source};
+use crate::ir::{
+    Builder, Flags, InstData, Intrinsic, MatrixOp, Op, Outcome, Space, Span, ThreadValue, Type,
+    Value, Values,
+};
+use crate::passes::expr::{Expr, formula};
+use spirv::GlslStd450Op;
+
+/// The lanes that a matrix is spread over.
+pub const LANES: u32 = 32;
+const ELEMENTS: u32 = 64;
+/// The bits of a lane's number that give its row. The others give its pair of columns.
+const ROW_BITS: u64 = 0b10110;
+
+/// The lane that holds the two cells of a row from an even column on.
+fn holder(row: u64, column: u64) -> u64 {
+    (row & 3) << 1 | (row & 4) << 2 | (column & 2) >> 1 | (column & 4) << 1
+}
+
+/// The row and column of one of this thread's two cells.
+fn cell<'a>(site: Expr<'a>, part: u64) -> (Expr<'a>, Expr<'a>) {
+    let lane = Intrinsic::Thread(ThreadValue::IndexIn(Span::Simdgroup));
+    let lane = site.build(|b| b.intrinsic(lane, Type::I32, &[]));
+    (lane >> 1 & 3 | lane >> 2 & 4, (lane << 1 & 2 | lane >> 1 & 4) + part)
+}
+
+/// Replaces a matrix operation with work on two cells. A product stays, on vectors of two.
+pub fn expand(b: &mut Builder<'_>, op: MatrixOp, data: &InstData) -> Outcome {
+    let (args, scalar) = (&data.args[..], b.types().scalar(data.ty));
+    let cells = match op {
+        MatrixOp::Load => [0, 1].map(|part| {
+            let pointer = address(b, args, scalar, part);
+            b.load(scalar, pointer)
+        }),
+        MatrixOp::Store => {
+            for part in [0, 1] {
+                let value = b.part(args[0], part);
+                let pointer = address(b, &args[1..], b.ty(value), part.into());
+                b.store(pointer, value);
+            }
+            return Outcome::Remove;
+        }
+        MatrixOp::Filled => [formula(b, args, |x| x[0].rounded(scalar).value); 2],
+        MatrixOp::Diagonal => [0, 1].map(|part| {
+            formula(b, args, |x| {
+                let (row, column) = cell(x[0], part);
+                x[0].rounded(scalar).except(row.ne(column), 0.0).value
+            })
+        }),
+        MatrixOp::MultiplyAccumulate => {
+            let pairs: Values = args.iter().map(|&matrix| pair(b, matrix)).collect();
+            let ty = b.module.types.vector(scalar, 2);
+            let product = b.emit(data.op, ty, &pairs);
+            [0, 1].map(|part| b.part(product, part))
+        }
+    };
+    let mut elements = vec![b.undef(scalar); ELEMENTS as usize];
+    elements[..2].copy_from_slice(&cells);
+    b.construct(data.ty, &elements).into()
+}
+
+/// Makes a store of a matrix to thread memory store its two cells alone.
+pub fn shorten_store(b: &mut Builder<'_>, data: &InstData) -> Outcome {
+    let (Op::Store { .. }, &[pointer, matrix]) = (data.op, &data.args[..]) else {
+        return Outcome::Keep;
+    };
+    let (types, ty) = (b.types(), b.ty(matrix));
+    let is_matrix = types.lanes(ty) == ELEMENTS && types.float(ty).is_some();
+    if !is_matrix || types.space(b.ty(pointer)) != Some(Space::THREAD) {
+        return Outcome::Keep;
+    }
+    for part in [0, 1] {
+        let value = b.part(matrix, part);
+        let pointer = b.offset_bytes(pointer, u64::from(part * b.width(value) / 8));
+        b.store(pointer, value);
+    }
+    Outcome::Remove
+}
+
+fn pair(b: &mut Builder<'_>, matrix: Value) -> Value {
+    let cells = [0, 1].map(|part| b.part(matrix, part));
+    let ty = b.module.types.vector(b.ty(cells[0]), 2);
+    b.construct(ty, &cells)
+}
+
+/// Where one of this thread's cells lies in memory. `args` start at the pointer.
+fn address(b: &mut Builder<'_>, args: &[Value], scalar: Type, part: u64) -> Value {
+    let bytes = b.types().bits(scalar) / 8;
+    let index = formula(b, args, |x| {
+        let (row, column) = cell(x[0], part);
+        let (row, column) = (row.low(64), column.low(64));
+        let axis = |vector: usize, axis: usize| x[vector].lanes()[axis].low(64);
+        let index = if x[1].lanes().len() == 2 {
+            (axis(3, 0) + column) * axis(2, 0) + (axis(3, 1) + row) * axis(2, 1)
+        } else {
+            let (across, down) = (column.except(x[3], row), row.except(x[3], column));
+            (axis(2, 1) + down) * x[1].low(64) + axis(2, 0) + across
+        };
+        index.value
+    });
+    b.offset(args[0], index, bytes)
+}
+
+/// This thread's two cells of a × b + c, summed in `float` and rounded once.
+pub fn multiply_accumulate(lanes: &mut Lanes<'_, '_>, data: &InstData) -> Value {
+    let own = lanes.own();
+    let (row, columns) = (lanes.b.and(own, ROW_BITS), lanes.b.and(own, !ROW_BITS));
+    let along_row = (0..4).map(|pair| (0, row, holder(0, 2 * pair)));
+    let down_columns = (0..8).map(|row| (1, columns, holder(row, 0)));
+    let source =
+        |(matrix, own, other): (usize, Value, u64)| (matrix, Source::Lane(lanes.b.or(own, other)));
+    let wanted: Vec<_> = along_row.chain(down_columns).map(source).collect();
+    let mut found = lanes.gather(&data.args[..2], &wanted);
+    found.push(data.args[2]);
+    formula(lanes.b, &found, |x| {
+        let x: Vec<Expr> = x.iter().map(|pair| pair.rounded(Type::F32)).collect();
+        let row: Vec<Expr> = x[..4].iter().flat_map(|pair| pair.lanes()).collect();
+        x[0].builder(|b| b.flags = Flags::CONTRACT);
+        let terms = row.into_iter().zip(&x[4..12]);
+        let sum = terms.fold(x[12], |sum, (a, &b)| a.spread(b).mul_add(b, sum));
+        x[0].builder(|b| b.flags = Flags::NONE);
+        sum.rounded(data.ty).value
+    })
+}

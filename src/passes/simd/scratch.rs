@@ -1,0 +1,143 @@
+//! The threadgroup memory through which a SIMD-group meets when it spans several subgroups.
+//!
+//! Every thread of the workgroup must run what this builds.
+
+use super::barriers;
+use super::threads::{Threads, at_entry};
+use crate::interface::{DeviceLimits, Kernel, spec_id};
+use crate::ir::{
+    AtomicOp, Builder, Extent, IntPredicate, Op, Type, Value, Var, Variable, VariableData,
+};
+use spirv::{Scope, StorageClass};
+
+/// The most words that a thread shows at once: both operands of a matrix product.
+const MOST_WORDS: u32 = 4;
+
+/// A few words for each thread, shared by all operations.
+pub struct Scratch {
+    /// How many words a thread can show at once.
+    pub words: u32,
+    /// With two banks used in turn, an exchange need not wait for the readers of the last one.
+    banks: u32,
+    memory: Option<(Variable, Var)>,
+}
+
+/// The words that the threads have shown, until the next exchange.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    variable: Variable,
+    stride: u64,
+    /// Where lane 0's words are.
+    start: Value,
+}
+
+fn shared(b: &mut Builder<'_>, name: &str, extent: Extent) -> Variable {
+    b.module.variables.push(VariableData::new(name, StorageClass::Workgroup, Type::I32, extent))
+}
+
+/// A variable that starts as zero.
+fn counter(b: &mut Builder<'_>) -> Var {
+    let (var, zero) = (b.body.vars.push(Type::I32), b.u32(0));
+    at_entry(b, |b| b.emit(Op::Set(var), Type::VOID, &[zero]));
+    var
+}
+
+impl Scratch {
+    /// Takes what the widest operation wants, or less where the kernel leaves too little of the
+    /// threadgroup memory that every Metal device has, for this many threads.
+    pub fn new(kernel: &Kernel, wanted: u32, threads: u32) -> Self {
+        let limit = DeviceLimits::default().threadgroup_bytes - Votes::BYTES;
+        let threads = kernel.max_threads.unwrap_or(threads).saturating_add(31) & !31;
+        let room = limit.saturating_sub(kernel.threadgroup_bytes) / threads / 4;
+        let words = wanted.min(MOST_WORDS).min(room).max(1);
+        let launch_adds = kernel.threadgroup_arguments.iter().any(|argument| argument.used);
+        let banks = if 2 * words <= room && !launch_adds { 2 } else { 1 };
+        Self { words, banks, memory: None }
+    }
+
+    pub fn bytes_per_thread(&self) -> u32 {
+        if self.memory.is_some() { 4 * self.words * self.banks } else { 0 }
+    }
+
+    /// Shows each thread's words to the others in its run of `lanes` threads.
+    pub fn show(
+        &mut self,
+        b: &mut Builder<'_>,
+        threads: &mut Threads,
+        lanes: u32,
+        words: &[Value],
+    ) -> Shown {
+        let (variable, last_bank) = *self.memory.get_or_insert_with(|| {
+            (shared(b, "exchange", Extent::SpecBytes(spec_id::SCRATCH_BYTES)), counter(b))
+        });
+        let bank = if self.banks == 2 {
+            let last = b.emit(Op::Get(last_bank), Type::I32, &[]);
+            let bank = b.xor(last, u64::from(self.words));
+            b.emit(Op::Set(last_bank), Type::VOID, &[bank]);
+            bank
+        } else {
+            barriers::wait(b, Scope::Workgroup, 0);
+            b.u32(0)
+        };
+        let (index, stride) = (threads.index(b), u64::from(self.words * self.banks));
+        let first = b.and(index, !u64::from(lanes - 1));
+        let [own, start] = [index, first].map(|thread| {
+            let words = b.mul(thread, stride);
+            b.add(words, bank)
+        });
+        for (at, &word) in (0..).zip(words) {
+            let cell = b.add(own, at as u64);
+            b.write(variable, &[cell], word);
+        }
+        barriers::wait(b, Scope::Workgroup, 0);
+        Shown { variable, stride, start }
+    }
+}
+
+impl Shown {
+    pub fn read(self, b: &mut Builder<'_>, lane: Value, word: usize) -> Value {
+        let words = b.mul(lane, self.stride);
+        let first = b.add(self.start, words);
+        let cell = b.add(first, word as u64);
+        b.read(self.variable, &[cell])
+    }
+}
+
+/// Votes of the whole workgroup, at one barrier each.
+///
+/// A thread that says yes writes the vote's number to one of two words. They are used in turn, so
+/// a vote cannot disturb the threads that still read the one before.
+#[derive(Default)]
+pub struct Votes(Option<(Variable, Var)>);
+
+impl Votes {
+    const BYTES: u32 = 8;
+
+    pub fn bytes(&self) -> u32 {
+        if self.0.is_some() { Self::BYTES } else { 0 }
+    }
+
+    pub fn any(&mut self, b: &mut Builder<'_>, yes: Value) -> Value {
+        let store = |b: &mut Builder<'_>, words, args: [Value; 2]| {
+            b.emit(Op::Update(words, AtomicOp::Store), Type::VOID, &args);
+        };
+        let (words, count) = *self.0.get_or_insert_with(|| {
+            let words = shared(b, "votes", Extent::Cells(2));
+            at_entry(b, |b| {
+                for args in [0, 1].map(|word| [b.u32(word), b.u32(0)]) {
+                    store(b, words, args);
+                }
+                barriers::wait(b, Scope::Workgroup, 0);
+            });
+            (words, counter(b))
+        });
+        let last = b.emit(Op::Get(count), Type::I32, &[]);
+        let number = b.add(last, 1);
+        b.emit(Op::Set(count), Type::VOID, &[number]);
+        let word = b.and(number, 1);
+        b.when(yes, |b| store(b, words, [word, number]));
+        barriers::wait(b, Scope::Workgroup, 0);
+        let latest = b.read(words, &[word]);
+        b.icmp(IntPredicate::Eq, latest, number)
+    }
+}

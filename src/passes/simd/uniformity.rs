@@ -1,0 +1,93 @@
+//! Finds the branches that the threads of one threadgroup may take differently.
+//!
+//! A value is uniform if it is computed from uniform values alone, where all threads run together.
+//! Memory that threads share gives them all one value at one address, since a kernel in which a
+//! write races with those reads has no defined result.
+
+use super::order::{Order, Region};
+use crate::ir::{
+    Block, Body, Effect, Flags, Inst, InstData, Intrinsic, Module, Op, ThreadValue, Value, Variable,
+};
+use cranelift_entity::EntitySet;
+use spirv::{BuiltIn, Decoration, StorageClass};
+
+/// The regions of the divergent branches. Every block that only some threads run is in one.
+pub fn divergent_regions(module: &Module, body: &Body, order: &Order) -> Vec<Region> {
+    let mut written = EntitySet::new();
+    for &inst in order.blocks.iter().flat_map(|&block| &body[block].insts) {
+        if let Op::Write(variable) | Op::Update(variable, _) = body[inst].op {
+            written.insert(variable);
+        }
+    }
+    let mut divergent = EntitySet::<Inst>::with_capacity(body.insts.len());
+    let (mut inside, mut opened) = (EntitySet::<Block>::new(), EntitySet::<Block>::new());
+    let differs = |set: &EntitySet<Inst>, value: Value| {
+        value.as_inst().is_some_and(|inst| set.contains(inst))
+    };
+    let (mut regions, mut changed) = (Vec::new(), true);
+    while std::mem::take(&mut changed) {
+        for &block in &order.blocks {
+            let (data, apart) = (&body[block], inside.contains(block));
+            for &inst in data.params.iter().chain(&data.insts) {
+                if apart
+                    || is_source(module, &body[inst], &written)
+                    || body[inst].args.iter().any(|&arg| differs(&divergent, arg))
+                {
+                    divergent.insert(inst);
+                }
+            }
+            for edge in &data.terminator.edges {
+                for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
+                    let news = differs(&divergent, arg) && divergent.insert(param);
+                    changed |= news && order.latch[edge.to] == Some(block);
+                }
+            }
+            if !apart
+                && data.terminator.operand.is_some_and(|operand| differs(&divergent, operand))
+                && opened.insert(block)
+                && let Some(region) = order.region(body, block, |_| false)
+            {
+                for &member in &region.blocks {
+                    inside.insert(member);
+                    changed |= order.position(member) <= order.position(block);
+                }
+                for param in chosen_by_path(body, &region) {
+                    divergent.insert(param);
+                }
+                regions.push(region);
+            }
+        }
+    }
+    regions
+}
+
+/// The parameters of a region's join that depend on the way that a thread took through it.
+fn chosen_by_path(body: &Body, region: &Region) -> Vec<Inst> {
+    let sources = region.blocks.iter().chain([&region.branch]);
+    let edges = sources.flat_map(|&block| &body[block].terminator.edges);
+    let edges: Vec<_> = edges.filter(|edge| edge.to == region.join).collect();
+    let differs = |&(at, _): &(usize, Inst)| edges.iter().any(|e| e.args[at] != edges[0].args[at]);
+    let params = body[region.join].params.iter().copied().enumerate();
+    params.filter(differs).map(|(_, param)| param).collect()
+}
+
+/// Whether threads may get different results from equal operands.
+fn is_source(module: &Module, data: &InstData, written: &EntitySet<Variable>) -> bool {
+    use ThreadValue::*;
+    match data.op {
+        Op::Param => false,
+        Op::Intrinsic(Intrinsic::Thread(value)) => matches!(
+            value,
+            PositionInGrid | PositionInThreadgroup | IndexInThreadgroup | IndexIn(_) | IndexOf(_)
+        ),
+        Op::Read(variable) => match module.variables[variable].class {
+            StorageClass::Private | StorageClass::Function => written.contains(variable),
+            StorageClass::Input => {
+                let group = (Decoration::BuiltIn, Some(BuiltIn::WorkgroupId as u32));
+                !module.variables[variable].decorations.contains(&group)
+            }
+            _ => data.flags.contains(Flags::VOLATILE),
+        },
+        op => op.effect() != Effect::Pure,
+    }
+}
