@@ -2,6 +2,7 @@
 
 use super::worker::{MARK, Reply, Request, milliseconds_since};
 use super::{Outcome, Verdict};
+use crate::interface::{Debugging, Topic};
 use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
@@ -20,6 +21,8 @@ pub struct Pool {
     pub jobs: usize,
     /// For one request.
     pub timeout: Duration,
+    /// Where the workers' own reports go.
+    pub debug: Debugging,
 }
 
 impl Pool {
@@ -68,7 +71,10 @@ impl Pool {
                         return Ok(reply);
                     }
                     _ if line.trim().is_empty() => {}
-                    _ => last_words = format!(": {}", line.trim()),
+                    _ => {
+                        last_words = format!(": {}", line.trim());
+                        self.debug.report(Topic::Launches, || line);
+                    }
                 },
                 Err(RecvTimeoutError::Disconnected) => {
                     let status = worker.child.wait()?;

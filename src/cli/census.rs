@@ -80,7 +80,7 @@ pub fn run(args: Args, env: &Environment) -> Result<Status> {
     }
     ensure!(args.json.is_none() || args.json != args.html, "--json and --html need a file each");
     let baseline = args.baseline.as_deref().map(load).transpose()?;
-    let records = if args.merge { args.merged()? } else { args.take()? };
+    let records = if args.merge { args.merged()? } else { args.take(env)? };
     let summary = Summary::new(&records);
     let comparison = baseline.as_deref().map(|it| Comparison::new(it, &records)).transpose()?;
     if let Some(path) = &args.html {
@@ -148,7 +148,7 @@ impl Args {
         Ok(records)
     }
 
-    fn pool(&self) -> Result<Pool> {
+    fn pool(&self, environment: &Environment) -> Result<Pool> {
         let mut arguments: Vec<_> = env::args_os().skip(1).collect();
         arguments.insert(1, "--worker".into());
         Ok(Pool {
@@ -156,18 +156,19 @@ impl Args {
             arguments,
             jobs: self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
             timeout: self.timeout,
+            debug: environment.options().debug,
         })
     }
 
     /// Runs the checks. Lines of JSON are written as they come, and put in order at the end.
-    fn take(&self) -> Result<Vec<Record>> {
+    fn take(&self, env: &Environment) -> Result<Vec<Record>> {
         let selection = Selection {
             stages: self.stages.clone(),
             entries: self.entries.clone(),
             sample: self.sample.map(NonZeroUsize::get),
             shard: self.shard,
         };
-        let pool = self.pool()?;
+        let pool = self.pool(env)?;
         let survey = Survey::new(&self.paths, &selection, self.check, &pool)?;
         self.prepare_outputs(&survey)?;
         let bar = ProgressBar::new(survey.len() as u64);

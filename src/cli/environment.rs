@@ -23,6 +23,7 @@ const TOPICS: &[Word<Option<Topic>>] = &[
     ("ir", Some(Topic::Ir), "the IR after each pass"),
     ("timing", Some(Topic::Timing), "the time that each pass takes"),
     ("verify", Some(Topic::Verify), "check the IR after each pass"),
+    ("launches", Some(Topic::Launches), "each launch that the executing census tries"),
     ("help", None, "this list"),
 ];
 

@@ -36,6 +36,9 @@ pub struct Args {
     /// What runs the kernel
     #[arg(long, default_value = "vulkan")]
     engine: Engine,
+    /// The steps that the reference engine gives a threadgroup [default: 500 million]
+    #[arg(long, value_name = "N")]
+    step_limit: Option<u32>,
     /// Write a buffer afterwards, as raw bytes or as .npy
     #[arg(long, value_name = "N=FILE", value_parser = pair)]
     save: Vec<(String, String)>,
@@ -104,6 +107,7 @@ impl Args {
         let device = (self.engine != Engine::Reference).then(Device::open).transpose()?;
         let mut options = self.settings.options_for(env, device.as_ref());
         check_constants(&library, entry, &options).map_err(blame)?;
+        options.tuning.step_limit = self.step_limit;
         options.constants.splice(..0, job.constants.clone());
 
         let (module, listed) = library.load(entry, Detail::Full).map_err(blame)?;
@@ -142,7 +146,11 @@ impl Args {
             Some((device, shader)) => device.run(&shader, &mut prepared.launch).map_err(blame)?,
             None => {
                 let launch = &mut prepared.launch;
-                crate::reference::run(&module, &described, &options, launch).map_err(locate)?;
+                let report =
+                    crate::reference::run(&module, &described, &options, launch).map_err(locate)?;
+                report
+                    .warnings()
+                    .for_each(|it| status::note(&format!("warning: {}", locate(it.clone()))));
             }
         }
         self.output(&prepared)?;

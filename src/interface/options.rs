@@ -125,6 +125,8 @@ pub struct Tuning {
     pub simd_width: Option<u32>,
     /// Lays a vertex shader's outputs out for transform feedback, so that a check can read them.
     pub capture_outputs: bool,
+    /// The most steps that the reference engine gives a threadgroup, in place of its own limit.
+    pub step_limit: Option<u32>,
 }
 
 impl Tuning {
@@ -147,6 +149,7 @@ pub enum Topic {
     Ir,
     Timing,
     Verify,
+    Launches,
 }
 
 /// Receives each report.

@@ -253,7 +253,7 @@ impl<'a> Machine<'a> {
                     "waits at a barrier while other threads of its threadgroup take another".into()
                 })?;
             } else if arrived < threads {
-                self.hazard(Hazard::SkippedBarrier, first, lane(first), 0, |_| {
+                self.hazard(Hazard::SkippedBarrier, first, lane(first), taint(), |_| {
                     format!(
                         "waits at a divergent barrier, which {arrived} of {threads} threads reach"
                     )

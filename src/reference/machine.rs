@@ -15,12 +15,13 @@ use std::collections::BTreeMap;
 /// The most bytes of thread memory in one threadgroup.
 const THREAD_BYTES: usize = 64 << 20;
 
+/// The most steps of one threadgroup, unless the options say otherwise.
+const STEP_LIMIT: u32 = 500_000_000;
+
 /// How to run.
 pub struct Settings<'a> {
-    /// The most work of one threadgroup, in steps: about one for each scalar that a lane computes.
+    /// The most work of the whole launch, in steps: about one for each scalar that a lane computes.
     pub steps: u64,
-    /// The most work of the whole launch.
-    pub total_steps: u64,
     /// Stop at the first hazard that spoils a comparison.
     pub strict: bool,
     /// Run threadgroups, SIMD-groups and the lanes of an atomic last to first, and allow for
@@ -34,14 +35,7 @@ pub struct Settings<'a> {
 
 impl Default for Settings<'_> {
     fn default() -> Self {
-        Self {
-            steps: 500_000_000,
-            total_steps: u64::MAX,
-            strict: false,
-            reversed: false,
-            inventor: None,
-            groups: Vec::new(),
-        }
+        Self { steps: u64::MAX, strict: false, reversed: false, inventor: None, groups: Vec::new() }
     }
 }
 
@@ -75,7 +69,7 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// Sets up the globals and runs their initialisers.
     pub fn new(code: &'a Code<'a>, options: &Options, settings: Settings<'a>) -> Result<Self> {
-        let Settings { steps, total_steps, strict, reversed, inventor, groups } = settings;
+        let Settings { steps, strict, reversed, inventor, groups } = settings;
         let mut machine = Self {
             code,
             objects: Vec::new(),
@@ -91,7 +85,7 @@ impl<'a> Machine<'a> {
             liberties: if reversed { Flags::REASSOCIATE } else { Flags::NONE },
             work: 0,
             deadline: 0,
-            limits: (steps.min(u32::MAX.into()), total_steps),
+            limits: (options.tuning.step_limit.unwrap_or(STEP_LIMIT).into(), steps),
             strict,
             clock: 0,
             barrier: 0,

@@ -19,12 +19,12 @@ pub enum Hazard {
     Inexact,
     /// A scalar lies at an address that is no multiple of its size.
     Misaligned,
+    /// Threads wait at a barrier that others, which then return, never reach.
+    SkippedBarrier,
     /// Only atomics, or lanes running in step, order two accesses to device memory.
     Unfenced,
     /// A read past the end of a variable. It gives an undefined value.
     StrayRead,
-    /// Threads wait at a barrier that others, which then return, never reach.
-    SkippedBarrier,
 }
 
 impl Hazard {

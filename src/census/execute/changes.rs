@@ -181,10 +181,7 @@ impl<'a> Change<'a> {
 
     /// Gives one input another rule.
     fn redraw(&mut self, (input, known): (Input, Known), hints: &[i64]) {
-        let (single, own) = (
-            !matches!(input, Input::Integers(_) | Input::Floats(_)),
-            self.trial.value(input, known.width),
-        );
+        let (single, own) = (!input.is_array(), self.trial.value(input, known.width));
         let fill = match known.class {
             Class::Bool if single => Fill::Fixed(1 - own),
             Class::Bool => pick(self.rng, &[Fill::Fixed(0), Fill::Fixed(1), Fill::Whole(0, 1, 1)]),
@@ -282,7 +279,7 @@ impl<'a> Change<'a> {
             {
                 self.shrink()
             }
-            Flaw::Hazard(Undefined | DivergentBarrier) | Flaw::NothingCertain
+            Flaw::Hazard(Undefined | DivergentBarrier | SkippedBarrier) | Flaw::NothingCertain
                 if self.chance(35) =>
             {
                 self.reshape()

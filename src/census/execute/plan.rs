@@ -3,6 +3,7 @@
 use crate::ir::{Float, mask};
 use fastrand::Rng;
 use std::collections::BTreeMap;
+use std::fmt;
 
 /// Something that a plan gives a rule for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +16,23 @@ pub enum Input {
     Floats(u32),
     /// The function constant of this index.
     Constant(u32),
+}
+
+impl Input {
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::Integers(_) | Self::Floats(_))
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Parameter(buffer, offset) => write!(f, "{buffer}+{offset}"),
+            Self::Integers(buffer) => write!(f, "{buffer}:integers"),
+            Self::Floats(buffer) => write!(f, "{buffer}:floats"),
+            Self::Constant(index) => write!(f, "constant:{index}"),
+        }
+    }
 }
 
 /// What a scalar holds.

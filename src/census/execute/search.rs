@@ -181,7 +181,7 @@ impl Search<'_, '_> {
     /// arrays that it makes no address of, a change to the arrays alone must show.
     fn is_sensitive(&mut self, trial: &Trial) -> bool {
         let is_data = |input: &Input| {
-            let array = matches!(input, Input::Integers(_) | Input::Floats(_));
+            let array = input.is_array();
             array && self.bench.inputs.known[input].taint & !trial.locates & trial.shows != 0
         };
         let has_data = trial.made.read.keys().any(is_data);

@@ -1,16 +1,16 @@
 //! Runs one plan on the reference engine, and judges what the run could prove.
 
 use super::blocks::{self, Blocks, Frontier, Site};
-use super::inputs::{Inputs, Made};
+use super::inputs::{Inputs, Known, Made};
 use super::plan::{Class, Input, Plan};
-use crate::Result;
 use crate::air::{self, EntryPoint, FunctionConstant, Role};
-use crate::interface::{DeviceLimits, Options, Reflection};
+use crate::interface::{DeviceLimits, Options, Reflection, Topic};
 use crate::ir::{Intrinsic, Module, Span, ThreadValue, sign_extend};
 use crate::launch::Launch;
 use crate::reference::{
     self, ADDRESS, Code, Group, Hazard, Machine, POSITION, Settings, Taint, Written,
 };
+use crate::{Error, Result};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The size that a buffer may grow to.
@@ -213,8 +213,7 @@ impl<'k, 'm> Bench<'k, 'm> {
             (kernel.options_with(&trial.constants), self.inputs.follow(&plan));
         let (groups, inventor) =
             (std::mem::take(&mut self.groups), Some((&mut follower as _, BUFFER_BYTES)));
-        let settings =
-            Settings { steps, total_steps: steps, strict: true, reversed, inventor, groups };
+        let settings = Settings { steps, strict: true, reversed, inventor, groups };
         let mut contended = false;
         let outcome = kernel.bare_launch(&plan).and_then(|launch| {
             let mut machine = Machine::new(&kernel.code, &options, settings)?;
@@ -225,6 +224,9 @@ impl<'k, 'm> Bench<'k, 'm> {
             outcome
         });
         trial.made = follower.made;
+        options
+            .debug
+            .report(Topic::Launches, || trial.describe(&self.inputs, outcome.as_ref().err()));
         if let (Err(error), None) = (outcome, &trial.flaw) {
             let constants =
                 self.inputs.known.iter().filter(|(input, _)| matches!(input, Input::Constant(_)));
@@ -307,6 +309,27 @@ impl Trial {
     /// The first value that an integer input had.
     pub fn value(&self, input: Input, width: u32) -> i64 {
         self.made.read.get(&input).map_or(0, |&bits| sign_extend(bits, width))
+    }
+
+    fn describe(&self, inputs: &Inputs<'_>, error: Option<&Error>) -> String {
+        let input = |&input: &Input| {
+            let Known { class, width, .. } = inputs.known[&input];
+            let value = match (input.is_array(), class) {
+                (false, Class::Bool | Class::Integer) => self.value(input, width).to_string(),
+                _ => format!("{:?}", self.plan.fill(input, class)),
+            };
+            format!(" {input}={value}")
+        };
+        let outcome = match (error, &self.flaw) {
+            (Some(error), _) => error.message().to_owned(),
+            _ => format!("{} of {} values certain", self.tight().count(), self.written.len()),
+        };
+        let (grid, threadgroup) = (self.plan.grid(), self.plan.threadgroup);
+        let inputs: String = self.made.read.keys().map(input).collect();
+        let (steps, blocks) = (self.work, self.reached.len());
+        format!(
+            "grid {grid:?} in {threadgroup:?}:{inputs}\n  {steps} steps, {blocks} blocks, {outcome}"
+        )
     }
 
     pub fn launch(&self) -> Launch {
