@@ -251,9 +251,3 @@ impl Scope<'_> {
         Ok(image)
     }
 }
-
-impl Shader {
-    pub(crate) fn passthrough(&self, _: &Options) -> Result<Self> {
-        Err(Error::unsupported("a fragment function without a vertex function"))
-    }
-}
