@@ -2,7 +2,7 @@
 
 use super::status::{Blamed, ClosedPipe};
 use crate::Error;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::Deref;
@@ -94,6 +94,9 @@ pub fn write_all(files: &[(&Path, &[u8])]) -> Result<()> {
     let (mut staged, mut streams) = (Vec::new(), Vec::new());
     for &(path, bytes) in files {
         match stage(path, bytes).map_err(|error| failure(path, error))? {
+            Some((_, real)) if staged.iter().any(|(_, earlier)| *earlier == real) => {
+                bail!("{} is named twice, and the outputs need a file each", path.display());
+            }
             Some(replacement) => staged.push(replacement),
             None => streams.push((path, bytes)),
         }
@@ -160,7 +163,8 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
         path.pop();
         path.push(target);
     }
-    let folder = path.parent().unwrap_or(&path);
+    let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+    let path = folder.join(path.file_name().unwrap_or_default());
     let mut temporary = tempfile::Builder::new()
         .prefix(".metal2vulkan")
         .make_in(folder, |name| File::create_new(name))?;

@@ -35,10 +35,13 @@ pub struct Args {
     /// The state of a sampler
     #[arg(long, value_name = "N=SAMPLER", value_parser = pair)]
     sampler: Vec<(String, String)>,
+    /// Bind a buffer this far into its Vulkan buffer; DATA is what the shader sees from there
+    #[arg(long, value_name = "N=BYTES", value_parser = length)]
+    offset: Vec<(String, u32)>,
     /// The length of a threadgroup argument
     #[arg(long, value_name = "N=BYTES", value_parser = length)]
     threadgroup_memory: Vec<(String, u32)>,
-    /// Point N.MEMBER or N+BYTES, in an argument buffer, at N, N+BYTES or null
+    /// Point N.MEMBER or N+BYTES, in an argument buffer, at N, N+BYTES or null; others=null for the rest
     #[arg(long, value_name = "PLACE=TARGET", value_parser = pair)]
     pointer: Vec<(String, String)>,
     /// Take the launch from a job file; the other options change it
@@ -88,6 +91,7 @@ impl Args {
         }
         ensure!(job.grid.is_some(), "the launch needs --grid or --groups");
         job.pointers.extend(self.pointer.clone());
+        job.offsets.extend(self.offset.clone());
         Ok(job)
     }
 
@@ -99,6 +103,9 @@ impl Args {
         let lengths = self.threadgroup_memory.iter().map(|(key, bytes)| (key, bytes));
         for (key, &bytes) in job.threadgroup_memory.iter().chain(lengths) {
             launch.threadgroup_memory.insert(names.threadgroup(key)?, bytes);
+        }
+        for (key, &bytes) in &job.offsets {
+            launch.offsets.insert(names.buffer(key)?, bytes);
         }
         let folder = self.job.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut sources = BTreeMap::new();

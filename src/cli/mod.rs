@@ -85,6 +85,20 @@ fn grammar() -> clap::Command {
         .arg_required_else_help(true)
 }
 
+/// A first word that is no command counts as the input, which would hide a typing mistake.
+fn refuse_mistyped_command(grammar: &clap::Command) -> anyhow::Result<()> {
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let Some(word) = first.to_str().filter(is_word) else { return Ok(()) };
+    let names = grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    match names.map(|name| (strsim::osa_distance(word, name), name)).min() {
+        Some((1..=2, name)) if !std::path::Path::new(word).exists() => {
+            anyhow::bail!("`{word}` is neither a file nor a command; the nearest is `{name}`")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Runs the `metal2vulkan` command.
 pub fn main() -> ExitCode {
     status::record_panics();
@@ -94,7 +108,9 @@ pub fn main() -> ExitCode {
             files::print(&environment::help())?;
             return Ok(Status::Success);
         }
-        let matches = grammar().get_matches();
+        let grammar = grammar();
+        refuse_mistyped_command(&grammar)?;
+        let matches = grammar.get_matches();
         let command = match matches.subcommand() {
             Some(_) => Command::from_arg_matches(&matches),
             None => translate::Args::from_arg_matches(&matches).map(Command::Translate),

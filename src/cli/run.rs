@@ -104,11 +104,15 @@ impl Args {
         let name = self.source.entry.as_deref().or(job.entry.as_deref());
         let entry = library.find(name).map_err(blame)?;
         let locate = |error| blame(library.locate(entry, error));
-        let device = (self.engine != Engine::Reference).then(Device::open).transpose()?;
+        let device = (self.engine != Engine::Reference).then(Device::open).transpose();
+        let device = device.context("no device to run on (`--engine reference` needs none)")?;
         let mut options = self.settings.options_for(env, device.as_ref());
         check_constants(&library, entry, &options).map_err(blame)?;
         options.tuning.step_limit = self.step_limit;
         options.constants.splice(..0, job.constants.clone());
+        let needed =
+            device.as_ref().and_then(|it| it.offset_alignment(job.offsets.values().copied()));
+        options.offset_alignment = options.offset_alignment.or(needed);
 
         let (module, listed) = library.load(entry, Detail::Full).map_err(blame)?;
         let described = listed.read(&module).map_err(locate)?;

@@ -47,6 +47,9 @@ pub struct Settings {
     /// The colour attachments that a fragment shader reads have several samples
     #[arg(long)]
     multisampled_color_inputs: bool,
+    /// Let buffers start at any multiple of this, through a table of offsets
+    #[arg(long, value_name = "BYTES")]
+    offset_alignment: Option<u32>,
     /// Skip spirv-val
     #[arg(long)]
     no_validate: bool,
@@ -126,6 +129,7 @@ impl Settings {
         options.vertex_outputs.clone_from(&self.vertex_meta);
         options.samplers.clone_from(&self.pixel_samplers);
         options.multisampled_color_inputs = self.multisampled_color_inputs;
+        options.offset_alignment = self.offset_alignment;
         options.tuning.simd_width = self.simd_width;
         options.bindings = Bindings {
             set: self.set,

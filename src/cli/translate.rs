@@ -7,7 +7,7 @@ use super::settings::{Settings, Source, check_constants};
 use super::status::{self, Status};
 use super::{folder, reproduction};
 use crate::{Entry, Error, Library, Options, Reflection, Stage};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -90,6 +90,14 @@ impl Args {
 
     fn translate(&self, env: &Environment) -> Result<Status> {
         ensure!(self.output() != self.emit_meta.as_deref(), "SPIR-V and JSON need a file each");
+        // As after `metal2vulkan *.ll` in a folder with two.
+        let is_shader = |path: &&PathBuf| {
+            path.exists()
+                && ["ll", "air", "metallib"].iter().any(|it| path.extension() == Some(it.as_ref()))
+        };
+        if let Some(path) = self.second.as_ref().filter(is_shader) {
+            bail!("the second argument is the output, and would replace {}", path.display());
+        }
         let on_terminal = self.output().is_some_and(is_standard) && io::stdout().is_terminal();
         ensure!(
             !on_terminal || self.format() != Format::Spv,

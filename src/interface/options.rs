@@ -31,6 +31,9 @@ pub struct Options {
     pub bindings: Bindings,
     /// Assume that any two buffers may overlap, for hosts that bind one buffer twice.
     pub alias_all_buffers: bool,
+    /// Lets buffers start at any multiple of this many bytes, whatever the device can bind: see
+    /// [`Reflection::buffer_offsets`](super::Reflection::buffer_offsets). A power of two up to 256.
+    pub offset_alignment: Option<u32>,
     /// Negate Y in vertex shaders, for a host that cannot give the viewport a negative height.
     pub flip_y: bool,
     /// The varyings of the vertex shader that a fragment shader will follow, from its reflection.

@@ -1,6 +1,6 @@
 //! What a host needs to know to use a translated module.
 
-use super::{Graphics, HandleMember, Image, Sampler};
+use super::{Bindings, Graphics, HandleMember, Image, Sampler};
 pub use crate::air::PointerMember;
 use crate::air::Stage;
 use crate::error::{Error, Result};
@@ -41,6 +41,9 @@ pub struct Reflection {
     /// The textures and samplers inside argument buffers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub handles: Vec<HandleMember>,
+    /// Where the module reads the offsets of its buffers, if the options ask for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub buffer_offsets: Option<BufferOffsets>,
     /// The function constants that the shader declares.
     pub function_constants: Vec<FunctionConstant>,
     /// How to launch a kernel; absent for other stages.
@@ -102,6 +105,19 @@ pub enum DescriptorKind {
     InputAttachment(Image),
     /// A sampler.
     Sampler(Sampler),
+}
+
+/// A table through which buffers start at offsets that the device cannot bind.
+///
+/// Bind each buffer at its offset rounded down to `minStorageBufferOffsetAlignment`, and put the
+/// rest in the table: a 32-bit count of bytes, below 2³¹, for each index in Metal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BufferOffsets {
+    /// The table's binding. It is among the descriptors, as a storage buffer without an index.
+    pub binding: u32,
+    /// Each count must be a multiple of this.
+    pub alignment: u32,
 }
 
 /// One function constant, and what became of it.
@@ -223,6 +239,28 @@ impl Reflection {
         serde_json::from_str(json).map_err(malformed)
     }
 
+    /// Adds a descriptor that is no argument, on the next free binding for those.
+    pub(crate) fn add_descriptor(
+        &mut self,
+        bindings: &Bindings,
+        name: &str,
+        type_name: &str,
+        kind: DescriptorKind,
+    ) -> &mut Descriptor {
+        let is_free = |binding: &u32| self.descriptors.iter().all(|it| it.binding != *binding);
+        let binding = (bindings.added..u32::MAX).find(is_free).unwrap_or(u32::MAX);
+        self.descriptors.push_mut(Descriptor {
+            name: name.into(),
+            type_name: type_name.into(),
+            index: None,
+            set: bindings.set_of(self.stage),
+            binding,
+            kind,
+            read: false,
+            written: false,
+        })
+    }
+
     pub(crate) fn new(entry: &str, stage: Stage) -> Self {
         Self {
             version: REFLECTION_VERSION,
@@ -230,6 +268,7 @@ impl Reflection {
             stage,
             descriptors: Vec::new(),
             handles: Vec::new(),
+            buffer_offsets: None,
             function_constants: Vec::new(),
             kernel: (stage == Stage::Kernel).then(Kernel::default),
             graphics: (stage != Stage::Kernel).then(Graphics::default),

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 const VERSION: u32 = 1;
 /// The target of a pointer that is left as it is.
 const NULL: &str = "null";
+/// The place that stands for every pointer which is not named.
+const OTHERS: &str = "others";
 
 /// Everything that `run` needs beside the shader. Each key is an index or a name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +24,7 @@ pub struct Job {
     pub threadgroup: Option<[u32; 3]>,
     /// Inline values, or a file relative to the job's folder.
     pub buffers: BTreeMap<String, String>,
+    pub offsets: BTreeMap<String, u32>,
     pub threadgroup_memory: BTreeMap<String, u32>,
     /// From `BUFFER.MEMBER` or `BUFFER+BYTES` to `BUFFER`, `BUFFER+BYTES` or `null`.
     pub pointers: BTreeMap<String, String>,
@@ -36,7 +39,8 @@ impl Job {
     /// A job that repeats a launch, and needs no other file.
     pub fn of(entry: &str, constants: &[(String, String)], launch: &Launch) -> Self {
         let buffers = launch.buffers.iter().map(|(key, it)| (key.to_string(), values::spell(it)));
-        let lengths = launch.threadgroup_memory.iter().map(|(key, &it)| (key.to_string(), it));
+        let keyed =
+            |map: &BTreeMap<u32, u32>| map.iter().map(|(key, &it)| (key.to_string(), it)).collect();
         let pointers = launch.pointers.iter().map(|it| {
             (format!("{}+{}", it.buffer, it.offset), format!("{}+{}", it.target, it.target_offset))
         });
@@ -51,8 +55,9 @@ impl Job {
             grid: Some(launch.grid),
             threadgroup: Some(launch.threadgroup),
             buffers: buffers.collect(),
-            threadgroup_memory: lengths.collect(),
-            pointers: pointers.collect(),
+            offsets: keyed(&launch.offsets),
+            threadgroup_memory: keyed(&launch.threadgroup_memory),
+            pointers: pointers.chain([(OTHERS.into(), NULL.into())]).collect(),
             textures: textures.collect(),
             samplers: samplers.collect(),
         }
@@ -78,18 +83,20 @@ impl Job {
     }
 
     /// The pointers to fill in. Each target that is not an argument gets a name in `names`, and
-    /// takes the members of the pointer that leads to it.
+    /// takes the members of the pointer that leads to it. A pointer that is forgotten is refused,
+    /// since following it would end the process.
     pub fn resolve_pointers(&self, names: &mut Names) -> Result<Vec<Pointer>> {
         let targets = self.pointers.values().filter(|target| *target != NULL);
         targets.for_each(|target| names.admit(split_offset(target).0));
-        let (mut pointers, mut holders) = (Vec::new(), Vec::new());
-        let mut waiting: Vec<_> = self.pointers.iter().collect();
+        let (mut pointers, mut filled) = (Vec::new(), Vec::new());
+        let mut waiting: Vec<_> =
+            self.pointers.iter().filter(|(place, _)| *place != OTHERS).collect();
         // A member of a target can be found only after the pointer to that target.
         while !waiting.is_empty() {
             let next = waiting.iter().position(|(place, _)| names.member(place).is_ok());
             let (place, target) = waiting.remove(next.unwrap_or(0));
             let (buffer, offset, inner) = names.member(place)?;
-            holders.push(buffer);
+            filled.push((buffer, offset));
             if target != NULL {
                 let (target, target_offset) = names.address(target)?;
                 let inner = inner.to_vec();
@@ -97,15 +104,20 @@ impl Job {
                 pointers.push(Pointer { buffer, offset, target, target_offset });
             }
         }
-        let is_unfilled = |it: &&Named| it.used && !holders.contains(&it.index);
-        match names.buffers.iter().filter(is_unfilled).find(|it| !it.pointers.is_empty()) {
-            Some(unfilled) => Err(Error::usage(format!(
-                "buffer {} (`{}`) holds pointers, and none is given: {}",
-                unfilled.index,
-                unfilled.name,
-                listing(unfilled.pointers.iter().map(|member| format!("`{}`", member.name)))
-            ))),
-            None => Ok(pointers),
+        let is_strict = self.pointers.get(OTHERS).is_none_or(|target| target != NULL);
+        for Named { name, index, pointers, .. } in
+            names.buffers.iter().filter(|it| it.used && is_strict)
+        {
+            let open = pointers.iter().filter(|it| !filled.contains(&(*index, it.offset)));
+            let open: Vec<_> = open.map(|member| format!("`{name}.{}`", member.name)).collect();
+            if !open.is_empty() {
+                return Err(Error::usage(format!(
+                    "no target is given for {}; `--pointer {OTHERS}={NULL}` leaves such pointers \
+                     as they are",
+                    listing(open.into_iter())
+                )));
+            }
         }
+        Ok(pointers)
     }
 }

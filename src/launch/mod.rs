@@ -40,6 +40,9 @@ pub struct Launch {
     pub threadgroup: [u32; 3],
     /// The bytes of each buffer, by Metal index. One that only pointers reach takes any free index.
     pub buffers: BTreeMap<u32, Vec<u8>>,
+    /// How far into its Vulkan buffer each of these buffers starts, as with Metal's
+    /// `setBuffer:offset:`. The bytes in `buffers` are those from there on.
+    pub offsets: BTreeMap<u32, u32>,
     /// The length in bytes of each threadgroup argument, by Metal index.
     pub threadgroup_memory: BTreeMap<u32, u32>,
     /// The device addresses to write into buffers before the kernel runs.
@@ -79,6 +82,7 @@ impl Launch {
             grid,
             threadgroup,
             buffers: BTreeMap::new(),
+            offsets: BTreeMap::new(),
             threadgroup_memory: BTreeMap::new(),
             pointers: Vec::new(),
             textures: BTreeMap::new(),

@@ -33,7 +33,6 @@ impl Names {
     /// The names that a translation has resolved.
     pub fn of_reflection(reflection: &Reflection) -> Self {
         let buffers = reflection.descriptors.iter().filter_map(|it| {
-            #[allow(irrefutable_let_patterns)]
             let DescriptorKind::StorageBuffer { pointers, .. } = &it.kind else { return None };
             let (name, type_name) = (it.name.clone(), it.type_name.clone());
             let used = it.read || it.written;
@@ -119,15 +118,24 @@ impl Names {
         }
     }
 
-    /// Records that a buffer has these pointer members from `start` on, unless it has some.
+    /// Records that a buffer has these pointer members from `start` on.
     pub fn lend(&mut self, index: u32, start: u32, mut members: Vec<PointerMember>) {
         members.iter_mut().for_each(|it| it.offset = it.offset.saturating_add(start));
         match self.buffers.iter_mut().find(|named| named.index == index) {
-            Some(named) if named.pointers.is_empty() => named.pointers = members,
-            Some(_) => {}
+            Some(named) => {
+                members.retain(|new| named.pointers.iter().all(|old| old.offset != new.offset));
+                named.pointers.extend(members);
+                named.used = true;
+            }
             None => {
                 let name = index.to_string();
-                self.buffers.push(Named { name, index, pointers: members, ..Named::default() });
+                self.buffers.push(Named {
+                    name,
+                    index,
+                    used: true,
+                    pointers: members,
+                    ..Named::default()
+                });
             }
         }
     }

@@ -75,7 +75,8 @@ fn split(file: &[u8]) -> Option<(Shape, bool, &[u8])> {
 /// A file of version 2, whose header can have any length, only where version 1 cannot hold it.
 pub fn write(Shape { descr, dimensions }: &Shape, data: &[u8]) -> Vec<u8> {
     const ALIGNMENT: usize = 64;
-    let sizes: String = dimensions.iter().map(|size| format!("{size},")).collect();
+    let sizes: Vec<_> = dimensions.iter().map(usize::to_string).collect();
+    let sizes = sizes.join(", ") + if sizes.len() == 1 { "," } else { "" };
     let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({sizes}), }}");
     let version = if header.len() + ALIGNMENT <= u16::MAX.into() { 1 } else { 2 };
     let start = MAGIC.len() + 2 + 2 * version;
@@ -99,8 +100,7 @@ mod tests {
         let file = saved("{'descr': '<f2', 'fortran_order': False, 'shape': (2, 3), }", &[7; 12]);
         let (shape, data) = read(&file).unwrap();
         assert_eq!((shape.scalar().unwrap().name, &shape.dimensions[..]), ("f16", &[2, 3][..]));
-        let again = saved("{'descr': '<f2', 'fortran_order': False, 'shape': (2,3,), }", &[7; 12]);
-        assert_eq!(write(&shape, data), again);
+        assert_eq!(write(&shape, data), file);
     }
 
     #[test]

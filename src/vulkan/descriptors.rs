@@ -22,7 +22,8 @@ pub struct Layout<'r> {
 /// What one descriptor refers to.
 #[derive(Clone, Copy)]
 pub enum Bound {
-    Buffer(vk::Buffer),
+    /// A buffer from an offset to its end.
+    Buffer(vk::Buffer, vk::DeviceSize),
     Image(vk::ImageView),
     Texels(vk::BufferView),
     Sampler(vk::Sampler),
@@ -155,12 +156,9 @@ impl Scope<'_> {
                         self.raw.update_descriptor_sets(&[write], &[])
                     };
                     match find(stage, descriptor, element)? {
-                        Bound::Buffer(buffer) => {
-                            let info = vk::DescriptorBufferInfo {
-                                buffer,
-                                offset: 0,
-                                range: vk::WHOLE_SIZE,
-                            };
+                        Bound::Buffer(buffer, offset) => {
+                            let info =
+                                vk::DescriptorBufferInfo { buffer, offset, range: vk::WHOLE_SIZE };
                             update(write.buffer_info(slice::from_ref(&info)));
                         }
                         Bound::Image(view) => {

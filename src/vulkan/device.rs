@@ -142,6 +142,18 @@ impl Device {
         }
     }
 
+    /// The [`Options::offset_alignment`](crate::Options::offset_alignment) that buffers at these
+    /// offsets need on this device, if any.
+    pub fn offset_alignment(&self, offsets: impl IntoIterator<Item = u32>) -> Option<u32> {
+        let rest = offsets.into_iter().fold(0, |all, offset| all | self.unbindable(offset));
+        (rest != 0).then(|| 1 << rest.trailing_zeros())
+    }
+
+    /// The part of a buffer's offset that a descriptor cannot take.
+    pub(super) fn unbindable(&self, offset: u32) -> u32 {
+        offset % self.properties.limits.min_storage_buffer_offset_alignment as u32
+    }
+
     /// Whether a validation layer is on, as with `VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation`.
     /// Any message from it then makes the call that caused it fail.
     pub fn is_validated(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Device memory, and buffers that the host can read and write.
 
+use super::descriptors::Bound;
 use super::scope::Scope;
 use super::{check, within};
 use crate::error::{Error, Result};
+use crate::interface::{Descriptor, Reflection};
 use crate::launch::{ADDRESS_BYTES, Launch};
 use ash::vk;
 use std::collections::BTreeMap;
@@ -14,6 +16,8 @@ const PADDING: usize = 32;
 /// A mapped buffer.
 pub struct Buffer<'a> {
     pub handle: vk::Buffer,
+    /// Where its contents start.
+    offset: u32,
     /// Its contents, without the padding. Not to be touched while work that uses it is running.
     pub bytes: &'a mut [u8],
 }
@@ -51,9 +55,19 @@ impl Scope<'_> {
     }
 
     /// Makes a buffer with these contents, and zeros for padding.
-    pub fn buffer(&self, contents: &[u8], mut usage: vk::BufferUsageFlags) -> Result<Buffer<'_>> {
+    pub fn buffer(&self, contents: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer<'_>> {
+        self.buffer_at(0, contents, usage)
+    }
+
+    fn buffer_at(
+        &self,
+        offset: usize,
+        contents: &[u8],
+        mut usage: vk::BufferUsageFlags,
+    ) -> Result<Buffer<'_>> {
         type Flags = vk::MemoryPropertyFlags;
-        let size = contents.len().max(1).next_multiple_of(PADDING);
+        let size =
+            offset.next_multiple_of(PADDING) + contents.len().max(1).next_multiple_of(PADDING);
         if self.is_enabled("bufferDeviceAddress") {
             usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         }
@@ -68,32 +82,67 @@ impl Scope<'_> {
             check(self.raw.bind_buffer_memory(handle, memory, 0), "bind memory")?;
             let start = self.raw.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default());
             let start = check(start, "map memory")?.cast::<u8>();
-            start.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-            start.add(contents.len()).write_bytes(0, size - contents.len());
-            Ok(Buffer { handle, bytes: std::slice::from_raw_parts_mut(start, contents.len()) })
+            start.write_bytes(0, size);
+            let bytes = std::slice::from_raw_parts_mut(start.add(offset), contents.len());
+            bytes.copy_from_slice(contents);
+            Ok(Buffer { handle, offset: offset as u32, bytes })
         }
     }
 
-    /// Makes a buffer that a storage-buffer descriptor can cover.
-    pub fn storage_buffer(&self, contents: &[u8], index: u32) -> Result<Buffer<'_>> {
+    /// Makes a buffer that a storage-buffer descriptor can cover, with its contents at `offset`.
+    fn storage_buffer(&self, contents: &[u8], index: u32, offset: u32) -> Result<Buffer<'_>> {
         let most = self.device.properties.limits.max_storage_buffer_range;
-        within(contents.len(), &format!("bytes in buffer {index}"), most - most % PADDING as u32)?;
-        self.buffer(contents, vk::BufferUsageFlags::STORAGE_BUFFER)
+        let length = contents.len() + (offset as usize).next_multiple_of(PADDING);
+        within(length, &format!("bytes in buffer {index}"), most - most % PADDING as u32)?;
+        self.buffer_at(offset as usize, contents, vk::BufferUsageFlags::STORAGE_BUFFER)
+    }
+
+    /// What to bind for a storage-buffer descriptor: one of the uploaded buffers, or their offsets.
+    pub fn find_buffer(
+        &self,
+        reflection: &Reflection,
+        descriptor: &Descriptor,
+        buffers: &BTreeMap<u32, Buffer<'_>>,
+    ) -> Result<Option<Bound>> {
+        let rest = |buffer: &Buffer<'_>| self.device.unbindable(buffer.offset);
+        let table = reflection.buffer_offsets;
+        if descriptor.index.is_none() && table.is_some_and(|it| it.binding == descriptor.binding) {
+            let last = reflection.descriptors.iter().filter_map(|it| it.index).max().unwrap_or(0);
+            let rests = (0..=last).map(|index| buffers.get(&index).map_or(0, rest));
+            let bytes: Vec<_> = rests.flat_map(u32::to_le_bytes).collect();
+            let table = self.buffer(&bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+            return Ok(Some(Bound::Buffer(table.handle, 0)));
+        }
+        let found = descriptor.index.and_then(|index| buffers.get_key_value(&index));
+        let Some((index, buffer)) = found else { return Ok(None) };
+        let least = self.device.properties.limits.min_storage_buffer_offset_alignment as u32;
+        let alignment = table.map_or(least, |it| it.alignment.min(least));
+        if !buffer.offset.is_multiple_of(alignment) {
+            return Err(Error::usage(format!(
+                "buffer {index} is at offset {}, and the module takes multiples of {alignment}: \
+                 translate it with a smaller offset alignment",
+                buffer.offset
+            )));
+        }
+        Ok(Some(Bound::Buffer(buffer.handle, (buffer.offset - rest(buffer)).into())))
     }
 
     /// Copies a launch's buffers to the device, and fills in its pointers.
     pub fn upload(&self, launch: &Launch) -> Result<BTreeMap<u32, Buffer<'_>>> {
         launch.check_pointers()?;
-        let upload =
-            |(&index, bytes): (_, &Vec<u8>)| Ok((index, self.storage_buffer(bytes, index)?));
+        let upload = |(&index, bytes): (_, &Vec<u8>)| {
+            let offset = launch.offsets.get(&index).copied().unwrap_or(0);
+            Ok((index, self.storage_buffer(bytes, index, offset)?))
+        };
         let mut buffers = launch.buffers.iter().map(upload).collect::<Result<BTreeMap<_, _>>>()?;
         // Without the feature, the module follows no pointer.
         for pointer in launch.pointers.iter().filter(|_| self.is_enabled("bufferDeviceAddress")) {
-            let info =
-                vk::BufferDeviceAddressInfo::default().buffer(buffers[&pointer.target].handle);
+            let Buffer { handle, offset, .. } = buffers[&pointer.target];
+            let info = vk::BufferDeviceAddressInfo::default().buffer(handle);
             // SAFETY: the feature is on, so the buffer was made with an address.
             let address = unsafe { self.raw.get_buffer_device_address(&info) };
-            let address = (address + u64::from(pointer.target_offset)).to_le_bytes();
+            let address =
+                (address + u64::from(offset) + u64::from(pointer.target_offset)).to_le_bytes();
             if let Some(holder) = buffers.get_mut(&pointer.buffer) {
                 holder.bytes[pointer.offset as usize..][..ADDRESS_BYTES].copy_from_slice(&address);
             }

@@ -76,8 +76,8 @@ impl<'s, 'd> Resources<'s, 'd> {
             let lacks = |what| lacking(reflection.stage, what, index, &descriptor.name);
             let (image, axes, is_storage) = match &descriptor.kind {
                 DescriptorKind::StorageBuffer { .. } => {
-                    let buffer = descriptor.index.and_then(|index| this.buffers.get(&index));
-                    let buffer = Bound::Buffer(buffer.ok_or_else(|| lacks("buffer"))?.handle);
+                    let buffer = scope.find_buffer(reflection, descriptor, &this.buffers)?;
+                    let buffer = buffer.ok_or_else(|| lacks("buffer"))?;
                     this.bound.insert((descriptor.binding, 0), buffer);
                     continue;
                 }

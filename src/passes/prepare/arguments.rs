@@ -2,6 +2,7 @@
 
 use super::constants::Decided;
 use super::inline::temporary;
+use super::offsets::Offsets;
 use crate::air::{self, Argument, EntryPoint, Role, Stage};
 use crate::error::{Error, Result};
 use crate::interface::{
@@ -25,6 +26,7 @@ pub struct Binder<'a> {
     border: Border<'a>,
     /// The pointer to each buffer bound so far, by whether it is threadgroup memory and by slot.
     bound: BTreeMap<(bool, u32), Value>,
+    offsets: Offsets,
 }
 
 impl<'a> Binder<'a> {
@@ -39,7 +41,15 @@ impl<'a> Binder<'a> {
                 entry.max_threads.map(|number| decided.number(number)).filter(|&n| n > 0);
         }
         let border = Border::new(entry, options, decided)?;
-        Ok(Self { entry, options, decided, reflection, border, bound: BTreeMap::new() })
+        Ok(Self {
+            entry,
+            options,
+            decided,
+            reflection,
+            border,
+            bound: BTreeMap::new(),
+            offsets: Offsets::default(),
+        })
     }
 
     /// A value for each parameter. One that its gate disables is null or zero.
@@ -176,7 +186,10 @@ impl<'a> Binder<'a> {
             }
         };
         let declared = air::scalar_named(&argument.type_name);
-        let pointer = b.object(ObjectData { name, kind, declared }, space);
+        let mut pointer = b.object(ObjectData { name, kind, declared }, space);
+        if !shared {
+            pointer = self.offsets.apply(b, self.options, self.reflection, (slot, pointer))?;
+        }
         self.bound.insert((shared, slot), pointer);
         Ok(pointer)
     }

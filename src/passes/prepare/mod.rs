@@ -7,6 +7,7 @@
 mod arguments;
 mod constants;
 mod inline;
+mod offsets;
 mod operands;
 
 use super::Program;

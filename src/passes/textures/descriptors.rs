@@ -172,19 +172,8 @@ impl<'a> Descriptors<'a> {
 
     /// Appends a descriptor that no argument of the shader stands for.
     pub fn add(&mut self, name: &str, type_name: &str, kind: DescriptorKind) -> usize {
-        let (all, bindings) = (&mut self.reflection.descriptors, &self.options.bindings);
-        let is_free = |binding: &u32| all.iter().all(|other| other.binding != *binding);
-        all.push(Descriptor {
-            name: name.to_owned(),
-            type_name: type_name.to_owned(),
-            index: None,
-            set: bindings.set_of(self.stage),
-            binding: (bindings.added..u32::MAX).find(is_free).unwrap_or(u32::MAX),
-            kind,
-            read: false,
-            written: false,
-        });
-        all.len() - 1
+        self.reflection.add_descriptor(&self.options.bindings, name, type_name, kind);
+        self.reflection.descriptors.len() - 1
     }
 
     /// The views that a call's texture can be. Where the pointer pass could not rule a handle out,
