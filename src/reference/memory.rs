@@ -382,9 +382,11 @@ impl Machine<'_> {
         };
         let now = group.now(at, self.clock, self.barrier);
         let changes = written.is_some_and(|written| {
-            let key = |b: &Byte| (b.value, b.unknown, b.error, b.state == State::Blank);
+            let key =
+                |b: &Byte| (b.value & !b.unknown, b.unknown, b.error, b.state == State::Blank);
             !written.iter().map(key).eq(bytes[range.clone()].iter().map(key))
         });
+        let rewrites = written.is_some_and(|new| changes && agree(new, &bytes[range.clone()]));
         // The bytes of a scalar mostly share their history.
         let (mut worst, mut last) = ((Ordered::Yes, now.stamp), None);
         for entry in &mut history[range.clone()] {
@@ -409,6 +411,8 @@ impl Machine<'_> {
             Ordered::InStep => Hazard::Unfenced,
             // Atomics may have passed the byte from one thread to the other.
             Ordered::No if self.report.depends_on_order() => Hazard::Unfenced,
+            // Threads that each computed the same number may have rounded differently.
+            Ordered::No if rewrites => Hazard::Unfenced,
             Ordered::No => Hazard::Race,
         };
         self.hazard(hazard, group, at.lane, at.pointer.taint, |machine| {
@@ -421,6 +425,15 @@ impl Machine<'_> {
             format!("{verb} offset {offset} of {name} with no barrier between it and {other}")
         })
     }
+}
+
+/// Whether two stored floats are the same but for their rounding errors.
+fn agree(a: &[Byte], b: &[Byte]) -> bool {
+    let read = |bytes: &[Byte]| {
+        let format = bytes[0].format.filter(|format| format.bits() as usize == 8 * bytes.len())?;
+        Some(format.decode(bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.value))))
+    };
+    read(a).zip(read(b)).is_some_and(|(x, y)| (x - y).abs() <= (a[0].error + b[0].error).into())
 }
 
 /// The leaves, if each starts at a byte of its own.
