@@ -21,6 +21,7 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
             None => air(words, on_floats),
         },
         ["llvm", words @ ..] => llvm(words),
+        [name] => runtime(name),
         _ => None,
     };
     match (row, refused_feature(name)) {
@@ -138,6 +139,18 @@ fn air_family(name: &str, sign: Option<Sign>, on_floats: bool) -> Option<Row> {
         None => (name.strip_prefix("precise_").unwrap_or(name), Precision::Precise),
     };
     float_function(name).map(|(function, shape)| (Intrinsic::Float(function, precision), shape))
+}
+
+/// The functions of Apple's runtime library. Its linker adds their bodies, so only a module that has
+/// not been linked declares them. A last operand asks for fast maths, which precise results satisfy.
+fn runtime(name: &str) -> Option<Row> {
+    let (function, shape) = match name.strip_prefix("___metal_")?.split_once('_')?.0 {
+        "fract" => (FloatFn::Fract, "F:F."),
+        "ilogb" => (FloatFn::Ilogb, "j:F."),
+        "frexp" => (FloatFn::Frexp, "F:Fp"),
+        _ => return None,
+    };
+    Some((Intrinsic::Float(function, Precision::Precise), shape))
 }
 
 fn llvm(words: &[&str]) -> Option<Row> {
