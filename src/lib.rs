@@ -78,6 +78,14 @@ pub mod engine {
     pub use crate::vulkan::Device;
 }
 
+/// What the reference engine takes the maths library to mean, for the tests that sweep it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod oracle {
+    pub use crate::ir::{Float, FloatFn, IntFn, Packing, Precision, Sign, Type, Types};
+    pub use crate::reference::maths::*;
+}
+
 use passes::{Pass, Program};
 
 /// The passes up to where every pointer's roots can be seen.

@@ -14,7 +14,7 @@ mod groups;
 mod integers;
 mod lanes;
 mod machine;
-mod maths;
+pub mod maths;
 mod matrices;
 mod memory;
 mod order;

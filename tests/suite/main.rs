@@ -2,4 +2,6 @@
 
 mod cases;
 mod cli;
+mod kernels;
+mod maths;
 mod support;

@@ -23,10 +23,9 @@ pub fn expand<'a>(
 ) -> Result<Results<'a>> {
     let args = [0, 1, 2].map(|index| args.get(index).map_or(args[0], |arg| arg.spread(args[0])));
     let (ty, format) = (args[0].ty(), args[0].format().unwrap_or(Float::Single));
+    let is_fused = target.fused_multiply_add && format.bits() > 16;
     let function = match function {
-        FloatFn::Fma if target.fused_multiply_add || allows(args[0], Flags::CONTRACT) => {
-            FloatFn::MulAdd
-        }
+        FloatFn::Fma if is_fused || allows(args[0], Flags::CONTRACT) => FloatFn::MulAdd,
         other => other,
     };
     if let Some(results) = short(function, precision, format, args) {
@@ -101,10 +100,13 @@ fn short<'a>(
         Rint => x.rint(),
         // Adding a full half would carry the number just under one half up to 1.
         Round => (x + just_under(0.5).times_sign(x)).glsl(Glsl::Trunc, &[]),
-        Fract if is_fast => x.glsl(Glsl::Fract, &[]),
+        // The fraction of a tiny negative number rounds to 1.
+        Fract if is_fast => least(x.glsl(Glsl::Fract, &[]), just_under(1.0)),
         Fract => {
             let fraction = x - x.floor();
-            fraction.except(fraction.eq(1.0), just_under(1.0))
+            fraction
+                .except(fraction.eq(1.0), just_under(1.0))
+                .except(x.abs().eq(f64::INFINITY), x.sign_bit().read_as(x.ty()))
         }
         Sign if allows(x, Flags::NO_NAN | Flags::NO_SIGNED_ZERO) => x.glsl(Glsl::FSign, &[]),
         Sign => x.except(x.is_nan(), 0.0).except(x.gt(0.0), 1.0).except(x.lt(0.0), -1.0),

@@ -146,8 +146,15 @@ fn sum_to_odd<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
 /// `a * b + c` with one rounding to `format`, after Boldo and Melquiond, "Emulation of FMA and
 /// correctly rounded sums" (2008). The factors are scaled to 1 first, so that nothing underflows.
 pub fn fma<'a>(a: Expr<'a>, b: Expr<'a>, c: Expr<'a>, format: Float) -> Expr<'a> {
-    if format != Float::Single {
+    if format == Float::Half {
         return sum_to_odd(a * b, c);
+    }
+    let overwhelms = c.abs().eq(f64::INFINITY) & is_normal(a) & is_normal(b);
+    if format == Float::BFloat {
+        // The term can bring a product that overflows back into range.
+        let halved = sum_to_odd(a * 0.5 * b, c * 0.5) * 2.0;
+        let overflows = (a * b).abs().eq(f64::INFINITY) & a.abs().gt(1.0);
+        return sum_to_odd(a * b, c).except(overflows, halved).except(overwhelms, c);
     }
     let shift = exponent(a) + exponent(b) - 2 * BIAS;
     let term_exponent = exponent(c) - shift;
@@ -162,7 +169,6 @@ pub fn fma<'a>(a: Expr<'a>, b: Expr<'a>, c: Expr<'a>, format: Float) -> Expr<'a>
         .fold(-product, |sum, (x, y)| x.mul_add(y, sum));
     let (sum, sum_lost) = two_sum(product, term);
     let result = scale(sum + sum_to_odd(sum_lost, product_lost), shift);
-    let overwhelms = c.abs().eq(f64::INFINITY) & is_normal(a) & is_normal(b);
     let normal = is_normal(a) & is_normal(b) & is_normal(c) & in_range;
     a.mul_add(b, c).except(overwhelms, c).except(normal, result)
 }

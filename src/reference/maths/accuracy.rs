@@ -57,7 +57,6 @@ fn precise(function: FloatFn, format: Float, operands: &[f64], result: f64) -> f
         Atan | Tanh | Atanh => 5.0,
         Tan | TanPi | Atan2 => 6.0,
         Pow | Powr | PowInt => 16.0,
-        Fract if x.is_infinite() => return f64::INFINITY,
         Clamp if y > z => return f64::INFINITY,
         SmoothStep if x >= y || (x + y + z).is_nan() => return f64::INFINITY,
         SmoothStep if roundings(1, y - x).is_infinite() => return f64::INFINITY,
@@ -112,6 +111,7 @@ fn fast(function: FloatFn, operands: &[f64], result: f64) -> Option<f64> {
             power(exponent, y.abs() * log2(x.abs()) + ulps(0.5, exponent))
         }
         Sin | Cos | SinCos | SinCosPair => wave(x),
+        SinPi | CosPi if overflows(x * PI) => f64::INFINITY,
         SinPi | CosPi => wave(x * PI),
         Tan => tangent(x),
         TanPi => tangent(x * PI),

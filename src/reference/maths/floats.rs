@@ -54,6 +54,7 @@ pub fn exact(function: FloatFn, operands: &[f64]) -> f64 {
         Trunc => x.trunc(),
         Rint => x.round_ties_even(),
         Round => x.round(),
+        Fract if x.is_infinite() => 0f64.copysign(x),
         Fract => x - x.floor(),
         Sign if x.is_nan() => 0.0,
         Sign if x == 0.0 => x,

@@ -47,8 +47,19 @@ fn special(format: Float, index: usize) -> u64 {
     let [half, one, infinity] = [0.5, 1.0, f64::INFINITY].map(|x| format.encode(x));
     let normal = least_normal(format);
     let values = [
-        0, 1, normal, half - 1, half, one - 1, one, one + 1, format.encode(2.0),
-        format.encode(3.0), infinity - 1, infinity, format.encode(f64::NAN),
+        0,
+        1,
+        normal,
+        half - 1,
+        half,
+        one - 1,
+        one,
+        one + 1,
+        format.encode(2.0),
+        format.encode(3.0),
+        infinity - 1,
+        infinity,
+        format.encode(f64::NAN),
     ];
     values[index / 2 % values.len()] | (index as u64 & 1) << (format.bits() - 1)
 }
@@ -76,13 +87,21 @@ fn operands(function: FloatFn, format: Float, index: usize, rng: &mut Rng) -> Bi
     let mut bits = [(); 4].map(|()| any_float(format, rng));
     let [x, y, ..] = bits.map(|bits| format.decode(bits));
     match function {
-        _ if format.bits() == 16 && samples() >= 1 << 16 && index < 1 << 16 => bits[0] = index as u64,
-        _ if index < 26 * 26 => bits[..2].copy_from_slice(&[index, index / 26].map(|i| special(format, i))),
+        _ if format.bits() == 16 && samples() >= 1 << 16 && index < 1 << 16 => {
+            bits[0] = index as u64
+        }
+        _ if index < 26 * 26 => {
+            bits[..2].copy_from_slice(&[index, index / 26].map(|i| special(format, i)))
+        }
         // The float nearest to a multiple of π/2.
         Sin | Cos | Tan if index == 26 * 26 => bits[0] = format.encode(16367173.0 * 72f64.exp2()),
         // A result anywhere in range, and a sum that cancels.
-        Pow | Powr if rng.bool() => bits[1] = format.encode((rng.f64() - 0.5) * 256.0 / x.abs().log2()),
-        Fma if rng.bool() => bits[2] = format.encode(-x * y * f64::from(1 << rng.u32(..30)).powi(rng.i32(-1..=1))),
+        Pow | Powr if rng.bool() => {
+            bits[1] = format.encode((rng.f64() - 0.5) * 256.0 / x.abs().log2())
+        }
+        Fma if rng.bool() => {
+            bits[2] = format.encode(-x * y * f64::from(1 << rng.u32(..30)).powi(rng.i32(-1..=1)))
+        }
         _ => {}
     }
     bits
@@ -101,8 +120,15 @@ pub fn same(format: Float, found: u64, expected: u64) -> bool {
         || value == 0.0 && flushes(format, expected)
 }
 
-/// The error of a result in ulp, if the tables allow it for these very operands.
-fn error(function: FloatFn, precision: Precision, format: Float, args: &[u64], found: u64) -> Option<f64> {
+/// The error of a result in ulp, if the tables allow it for these very operands. `given` are the
+/// operands before any was flushed.
+fn error(
+    function: FloatFn,
+    precision: Precision,
+    format: Float,
+    (args, given): (&[u64], &[u64]),
+    found: u64,
+) -> Option<f64> {
     let mut values: Vec<f64> = args.iter().map(|&bits| format.decode(bits)).collect();
     if matches!(function, Ldexp | PowInt) {
         values[1] = args[1] as i64 as f64;
@@ -114,7 +140,13 @@ fn error(function: FloatFn, precision: Precision, format: Float, args: &[u64], f
         || matches!(function, Min | Max | Min3 | Max3 | Median3 | Clamp | Saturate)
         || matches!(function, Mix | SmoothStep | MulAdd | Dot);
     let largest = format.decode(format.encode(f64::INFINITY) - 1);
-    if allowed.is_infinite() || flushes(format, nearest) && value == 0.0 {
+    // An operand that counts as zero may still be passed on as it is.
+    let passed_on = exact == 0.0 && flushes(format, found) && given.contains(&found);
+    let underflows = format != Float::Half && exact != 0.0 && format.decode(nearest) == 0.0;
+    if allowed.is_infinite()
+        || passed_on
+        || (underflows || flushes(format, nearest)) && value == 0.0
+    {
         return Some(0.0);
     }
     if same(format, found, nearest) || any_zero && value == 0.0 && exact == 0.0 {
@@ -131,16 +163,22 @@ fn error(function: FloatFn, precision: Precision, format: Float, args: &[u64], f
 }
 
 /// Accepts a result that is right with any of the denormal operands flushed.
-fn check(function: FloatFn, precision: Precision, format: Float, args: &[u64], found: u64) -> Result<f64, String> {
+fn check(
+    function: FloatFn,
+    precision: Precision,
+    format: Float,
+    args: &[u64],
+    found: u64,
+) -> Result<f64, String> {
     let floats = if matches!(function, Ldexp | PowInt) { 1 } else { args.len() };
     let flushed = |chosen: u32| {
-        let mut args = args.to_vec();
+        let (given, mut args) = (args, args.to_vec());
         for (index, arg) in args[..floats].iter_mut().enumerate() {
             if chosen >> index & 1 == 1 && flushes(format, *arg) {
                 *arg &= !mask(format.bits() - 1);
             }
         }
-        error(function, precision, format, &args, found)
+        error(function, precision, format, (&args, given), found)
     };
     (0..1 << floats).rev().find_map(flushed).ok_or_else(|| {
         let nearest = float(function, format, args)[0];
@@ -150,7 +188,13 @@ fn check(function: FloatFn, precision: Precision, format: Float, args: &[u64], f
     })
 }
 
-fn case(function: FloatFn, precision: Precision, (format, lanes): (Float, usize), count: usize, code: &str) -> Case {
+fn case(
+    function: FloatFn,
+    precision: Precision,
+    (format, lanes): (Float, usize),
+    count: usize,
+    code: &str,
+) -> Case {
     let ty = name(format);
     // With fast-math flags, an `fma` may round twice.
     let meant = if function == Fma && precision == Fast { MulAdd } else { function };
@@ -185,7 +229,9 @@ fn library(precision: Precision, format: Float, lanes: usize) -> Vec<Case> {
 fn others(format: Float, lanes: usize) -> Vec<Case> {
     let ty = name(format);
     let mut cases = Vec::new();
-    for (name, function, count) in [("minimum", Minimum, 2), ("maximum", Maximum, 2), ("fmuladd", MulAdd, 3)] {
+    for (name, function, count) in
+        [("minimum", Minimum, 2), ("maximum", Maximum, 2), ("fmuladd", MulAdd, 3)]
+    {
         let code = format!("%w = call $w @llvm.{name}.$w({})", arguments(count));
         cases.push(case(function, Precise, (format, lanes), count, &code));
     }
@@ -193,7 +239,14 @@ fn others(format: Float, lanes: usize) -> Vec<Case> {
         cases.push(Case::new(
             (&[ty, "i32"], &[ty], lanes),
             &format!("%w = call $w @{name}.$w($0 %a, $1 %b)"),
-            |_, rng| [any_float(format, rng), i64::from(rng.i32(..) >> rng.u32(..32).max(rng.u32(7..32))) as u64, 0, 0],
+            |_, rng| {
+                [
+                    any_float(format, rng),
+                    i64::from(rng.i32(..) >> rng.u32(..32).max(rng.u32(7..32))) as u64,
+                    0,
+                    0,
+                ]
+            },
             move |args, found| check(function, Precise, format, &args[..2], found[0]),
         ));
     }
@@ -213,7 +266,9 @@ fn others(format: Float, lanes: usize) -> Vec<Case> {
             exactly(IsClass, [args[0], classes, 0, 0], found[0], 0, 1)
         }));
     }
-    for (name, function, second) in [("sincos", SinCos, ty), ("modf", Modf, ty), ("frexp", Frexp, "i32")] {
+    for (name, function, second) in
+        [("sincos", SinCos, ty), ("modf", Modf, ty), ("frexp", Frexp, "i32")]
+    {
         let code = format!(
             "%p = alloca $x
              %w = call $w @air.{name}.$w($0 %a, ptr %p)
@@ -236,7 +291,8 @@ fn arithmetic(format: Float, lanes: usize) -> Vec<Case> {
     type Operation = fn(f64, f64) -> f64;
     let ty = name(format);
     let finite = move |index, rng: &mut Rng| {
-        operands(Divide, format, index, rng).map(|bits| if flushes(format, bits) { 0 } else { bits })
+        operands(Divide, format, index, rng)
+            .map(|bits| if flushes(format, bits) { 0 } else { bits })
     };
     let operations: [(&str, Operation); 4] = [
         ("fadd $w %a, %b", |a, b| a + b),
@@ -248,8 +304,13 @@ fn arithmetic(format: Float, lanes: usize) -> Vec<Case> {
         Case::new((&[ty, ty], &[ty], lanes), &format!("%w = {code}"), finite, move |args, found| {
             let exact = operation(format.decode(args[0]), format.decode(args[1]));
             let expected = format.encode(exact);
-            let tiny = format != Float::Half && exact.abs() < f32::MIN_POSITIVE.into() && exact != 0.0;
-            if tiny || same(format, found[0], expected) { Ok(0.0) } else { expect_bits(found[0], expected) }
+            let tiny =
+                format != Float::Half && exact.abs() < f32::MIN_POSITIVE.into() && exact != 0.0;
+            if tiny || same(format, found[0], expected) {
+                Ok(0.0)
+            } else {
+                expect_bits(found[0], expected)
+            }
         })
     }));
     // LLVM numbers its predicates by the outcomes that they accept: equal, greater, less, unordered.
@@ -311,7 +372,9 @@ fn bfloat() {
 
 #[test]
 fn narrow_vectors_on_portable() {
-    sweep(On::Portable, || [Float::Half, Float::BFloat].into_iter().flat_map(|format| arithmetic(format, 3)).collect());
+    sweep(On::Portable, || {
+        [Float::Half, Float::BFloat].into_iter().flat_map(|format| arithmetic(format, 3)).collect()
+    });
 }
 
 #[test]

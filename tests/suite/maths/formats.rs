@@ -27,7 +27,9 @@ fn conversion(types: &Types, from: &Kind, to: &Kind, lanes: usize, code: &str) -
         let value = match format {
             _ if rng.u32(..3) == 0 => near_tie(bits, rng),
             Some(format) if rng.bool() => any_float(format, rng),
-            Some(format) => format.encode(any_int(64, rng) as i64 as f64 * [1.0, 2.0][rng.usize(..2)]),
+            Some(format) => {
+                format.encode(any_int(64, rng) as i64 as f64 * [1.0, 2.0][rng.usize(..2)])
+            }
             None => any_int(bits, rng),
         };
         [if format.is_some_and(|format| flushes(format, value)) { 0 } else { value }, 0, 0, 0]
@@ -119,7 +121,8 @@ fn packing(format: Float, (layout, packing): (&str, Packing)) -> [Case; 2] {
         if count == 1 {
             (last, scatter) = ("%a".into(), "%w = freeze $w %v".into());
         } else {
-            gather += &format!("%v{lane} = insertelement {vector} {last}, {ty} %{operand}, i32 {lane}\n");
+            gather +=
+                &format!("%v{lane} = insertelement {vector} {last}, {ty} %{operand}, i32 {lane}\n");
             scatter += &format!("%{result} = extractelement {vector} %v, i32 {lane}\n");
             last = format!("%v{lane}");
         }
@@ -133,7 +136,8 @@ fn packing(format: Float, (layout, packing): (&str, Packing)) -> [Case; 2] {
             // The sRGB curve is not exact, so a lane on the edge of a step may take the next one.
             let lanes = found[0].to_le_bytes().into_iter().zip(expected.to_le_bytes()).zip(args);
             let on_edge = |((found, _), x): ((u8, u8), u64)| {
-                (x.saturating_sub(16)..x + 16).any(|x| pack(packing, format, &[x]) == found.into())
+                (x.saturating_sub(16)..x + 16)
+                    .any(|x| pack(packing, format, &[x]) == u64::from(found))
             };
             let near = packing == Packing::Srgb4x8
                 && format == Float::Single

@@ -21,7 +21,13 @@ fn signed(bits: u64, width: u32) -> i128 {
     i128::from(bits) << (128 - width) >> (128 - width)
 }
 
-fn function(function: IntFn, sign: Sign, (width, lanes): (u32, usize), count: usize, name: &str) -> Case {
+fn function(
+    function: IntFn,
+    sign: Sign,
+    (width, lanes): (u32, usize),
+    count: usize,
+    name: &str,
+) -> Case {
     let ty = &*format!("i{width}");
     let arguments = arguments(count);
     let hint = if matches!(function, Clz | Ctz) || name == "llvm.abs" { ", i1 false" } else { "" };
@@ -133,7 +139,8 @@ fn instructions(width: u32, lanes: usize) -> Vec<Case> {
         let code = format!("%w = {name} $0 %a, %b");
         Case::new((&[ty, ty], &[result], lanes), &code, sample, move |args, found| {
             let [a, b, ..] = args.map(|x| if sign == Signed { signed(x, width) } else { x.into() });
-            operation(a, b).map_or(Ok(0.0), |expected| expect_bits(found[0], expected as u64 & kept))
+            operation(a, b)
+                .map_or(Ok(0.0), |expected| expect_bits(found[0], expected as u64 & kept))
         })
     };
     operations.map(case).into()
