@@ -68,6 +68,16 @@ pub use interface::{DeviceLimits, Dispatch};
 pub use library::{CacheKey, Library, translate};
 pub use read::container::Entry;
 
+/// The parts of a [`Reflection`].
+pub mod reflection {
+    pub use crate::interface::{
+        Address, Border, BufferOffsets, BuiltIn, Compare, ConstantState, Descriptor,
+        DescriptorKind, Dimension, Filter, FunctionConstant, Graphics, HandleMember, Image,
+        Interpolation, Kernel, Numeric, PointerMember, Port, Reduction, Sampler, SamplerState,
+        Sampling, TextureShape, ThreadgroupArgument,
+    };
+}
+
 /// Running translated shaders on the local Vulkan driver.
 #[cfg(feature = "engines")]
 pub mod engine {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// A pointer inside an argument buffer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PointerMember {
     /// The path to the member, such as `layers[2].weights`.

@@ -10,6 +10,7 @@ macro_rules! field {
     (#[$doc:meta] $name:ident { $(#[$about:meta] $variant:ident),* $(,)? }) => {
         #[$doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum $name { $(#[$about] $variant),* }
@@ -92,6 +93,7 @@ field!(
 
 /// Everything that a sampler decides. The default is Metal's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SamplerState {
     /// For each axis.

@@ -27,6 +27,7 @@ pub enum Io {
 
 /// A value that the pipeline gives to a stage or takes from it, named as in Metal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BuiltIn {
@@ -68,6 +69,7 @@ pub enum BuiltIn {
 
 /// How a varying is spread over a primitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Interpolation {
     /// Every fragment gets the first vertex's value.

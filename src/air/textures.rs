@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// The kind of number in a texel, attribute, varying or colour target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Numeric {

@@ -12,6 +12,7 @@ pub use crate::ir::{Dimension, Sampling, TextureShape};
 
 /// The view that an image descriptor takes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Image {
     /// The view's type, which is the texture's type in Metal.
@@ -61,6 +62,7 @@ impl DescriptorKind {
 /// Its 8 bytes are two 32-bit integers: an element of the heap at `binding`, and then `tag`.
 /// Element 0 stands for null.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HandleMember {
     /// The path to the member, such as `scene.materials[2].albedo`.
@@ -80,6 +82,7 @@ pub struct HandleMember {
 
 /// What a sampler descriptor takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sampler {
     /// The sampler to create, if the shader or the options decide it. Its coordinates are always
@@ -95,6 +98,7 @@ pub struct Sampler {
 
 /// The inputs and outputs of a vertex or fragment shader.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Graphics {
     /// A vertex shader's attributes. The location of each is its index in Metal.
@@ -118,6 +122,7 @@ pub struct Graphics {
 
 /// An attribute, varying or colour output. Its variable has 32-bit components.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Port {
     /// Its name. A varying's is what it links by: `user(name)`, or else the member's name.

@@ -28,6 +28,7 @@ impl Shader {
 
 /// A description of a finished module, enough to build its pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Reflection {
     /// The version of this format.
@@ -60,6 +61,7 @@ pub struct Reflection {
 
 /// One binding of a descriptor set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Descriptor {
     /// The argument's name in Metal.
@@ -83,6 +85,7 @@ pub struct Descriptor {
 
 /// The Vulkan type of a [`Descriptor`], and what goes with that type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DescriptorKind {
@@ -112,6 +115,7 @@ pub enum DescriptorKind {
 /// Bind each buffer at its offset rounded down to `minStorageBufferOffsetAlignment`, and put the
 /// rest in the table: a 32-bit count of bytes, below 2³¹, for each index in Metal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BufferOffsets {
     /// The table's binding. It is among the descriptors, as a storage buffer without an index.
@@ -122,6 +126,7 @@ pub struct BufferOffsets {
 
 /// One function constant, and what became of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FunctionConstant {
     /// Its index in Metal.
@@ -137,6 +142,7 @@ pub struct FunctionConstant {
 
 /// How a [`FunctionConstant`] gets its value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "state", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ConstantState {
@@ -157,6 +163,7 @@ pub enum ConstantState {
 
 /// What a kernel needs of its launch.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Kernel {
     /// The most threads that a threadgroup may have, if the shader says.
@@ -177,6 +184,7 @@ pub struct Kernel {
 
 /// A `threadgroup` argument.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ThreadgroupArgument {
     /// Its name.
@@ -276,4 +284,10 @@ impl Reflection {
             extensions: Vec::new(),
         }
     }
+}
+
+#[test]
+fn the_published_schema_is_that_of_these_types() {
+    let schema = serde_json::to_string_pretty(&schemars::schema_for!(Reflection)).unwrap() + "\n";
+    expect_test::expect_file!["../../docs/reflection.schema.json"].assert_eq(&schema);
 }

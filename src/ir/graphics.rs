@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How a texture's texels are laid out in space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Dimension {
@@ -25,6 +26,7 @@ pub enum Dimension {
 
 /// A texture's type in Metal, apart from its texel and access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TextureShape {
     /// Its dimension.
@@ -141,6 +143,7 @@ impl TextureCall {
 
 /// Where in a pixel a varying is evaluated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Sampling {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod cli;
+mod hosting;
 mod kernels;
 mod maths;
 mod support;

@@ -70,7 +70,10 @@ fn run_again(lanes: u32) {
     test.arg(thread::current().name().expect("a test's own thread"));
     test.words("--exact --include-ignored --nocapture --quiet").env(CHILD, lanes.to_string());
     let outcome = use_lavapipe(&mut test, lanes).run();
-    let passed = outcome.status == Some(0) && outcome.text().contains("ok. 1 passed");
+    // The layer prints its messages about a Vulkan instance that does not listen to them.
+    let (text, objections) = (outcome.text(), ["Validation Error", "Validation Warning"]);
+    let passed = text.contains("ok. 1 passed") && !objections.iter().any(|it| text.contains(it));
+    let passed = passed && outcome.status == Some(0);
     assert!(passed, "with {lanes} lanes: {outcome}");
     print!("{}{}", outcome.text(), outcome.stderr);
 }
