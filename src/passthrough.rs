@@ -76,7 +76,7 @@ pub fn source(fragment: &Reflection) -> Result<String> {
     Ok(text)
 }
 
-fn llvm_type(port: &Port) -> String {
+pub fn llvm_type(port: &Port) -> String {
     let scalar = if port.numeric == Numeric::Float { "float" } else { "i32" };
     match port.components {
         1 => scalar.to_owned(),
@@ -85,13 +85,13 @@ fn llvm_type(port: &Port) -> String {
 }
 
 /// The attribute that links by a port's name.
-fn link(port: &Port) -> String {
+pub fn link(port: &Port) -> String {
     match &port.name {
         name if name.contains('(') => name.clone(),
         name => format!("generated({}{name})", name.len()),
     }
 }
 
-fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     text.bytes().fold(String::from("!\""), |quoted, byte| quoted + &format!("\\{byte:02X}")) + "\""
 }

@@ -43,6 +43,12 @@ pub struct TextureType {
 }
 
 impl TextureType {
+    /// The high half of a handle in an argument buffer. A query of a size does not say which heap
+    /// its texture is in.
+    pub fn tag(self) -> u32 {
+        self.texel as u32 + 4 * u32::from(self.writable)
+    }
+
     /// Whether Metal has the type.
     pub fn exists(&self) -> bool {
         let TextureShape { depth, multisampled, .. } = self.shape;

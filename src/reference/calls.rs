@@ -84,6 +84,9 @@ impl Machine<'_> {
             Intrinsic::Ignore | Intrinsic::MemoryFence | Intrinsic::ThreadgroupBarrier => {
                 group.fill(result, |_, _, _| Cell::exact(0));
             }
+            Intrinsic::Texture(call) => self.texture_call(group, step, call)?,
+            Intrinsic::NullHandle => group.fill(result, |_, _, _| Cell::exact(0)),
+            Intrinsic::Fragment(op) => self.fragment_call(group, step, op)?,
             Intrinsic::Trap => group.end_lanes(),
             #[allow(unreachable_patterns)]
             other => return Err(Error::unsupported(format!("{other:?} in the reference engine"))),
@@ -238,7 +241,7 @@ pub fn format_of(operand: Operand) -> Float {
 }
 
 /// What an atomic leaves in memory. Float sums may be taken in any order.
-fn update(op: AtomicOp, shape: Operand, old: Cell, operand: Cell) -> Cell {
+pub fn update(op: AtomicOp, shape: Operand, old: Cell, operand: Cell) -> Cell {
     let join = |combine, operand| groups::combine(combine, shape, Flags::REASSOCIATE, old, operand);
     let binary = |op, a, b| integers::binary(op, shape.width, a, b);
     match op {

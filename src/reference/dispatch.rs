@@ -8,7 +8,7 @@ use super::memory::{Byte, Kind, Object};
 use super::races::History;
 use super::report::Hazard;
 use super::shape::Shape;
-use crate::air::{Argument, Buffer, Role};
+use crate::air::{Argument, Buffer, Number, Role};
 use crate::error::{Error, Result};
 use crate::ir::{Block, Space, mask};
 use crate::launch::Launch;
@@ -20,7 +20,7 @@ const LAUNCH_BYTES: usize = 256 << 20;
 pub type Bound = Vec<Option<Vec<Cell>>>;
 
 impl<'a> Machine<'a> {
-    fn params(&self) -> &'a [Operand] {
+    pub fn params(&self) -> &'a [Operand] {
         &self.code.routine(self.code.entry.function).runs[Block::ENTRY].params
     }
 
@@ -71,6 +71,7 @@ impl<'a> Machine<'a> {
             };
             bytes.copy_from_slice(&target.to_le_bytes().map(|value| Byte::given(value, ADDRESS)));
         }
+        self.bind_images(launch)?;
         let arguments = self.code.entry.arguments.iter().zip(self.params());
         arguments
             .map(|(argument, &param)| match &argument.role {
@@ -78,13 +79,16 @@ impl<'a> Machine<'a> {
                     Ok(Some(vec![Cell::exact(0); param.parts as usize]))
                 }
                 Role::Buffer(buffer) => Ok(Some(self.bind_buffer(launch, argument, buffer, param))),
+                &Role::Handles { texture, slot, count } => {
+                    let handle = |machine: &mut Self, slot| machine.handle(argument, texture, slot);
+                    Ok(Some(self.bind_slots(argument, [slot, count], param, handle)))
+                }
                 Role::Refused(error) => Err(error.clone()),
                 _ => Ok(None),
             })
             .collect()
     }
 
-    /// An array of buffers is passed as its pointers, or as a pointer to them.
     fn bind_buffer(
         &mut self,
         launch: &Launch,
@@ -94,22 +98,35 @@ impl<'a> Machine<'a> {
     ) -> Vec<Cell> {
         let types = &self.code.module.types;
         let own_space = self.code.leaves(param).first().and_then(|leaf| types.space(leaf.ty));
-        let (slot, count) = (self.number(buffer.slot), self.number(buffer.count).min(1 << 10));
-        let indirect = param.parts == 1 && (count > 1 || own_space == Some(Space::THREAD));
-        let slots =
-            (0..if indirect { count } else { param.parts }).map(|index| slot.wrapping_add(index));
-        let pointers = slots.map(|slot| {
+        self.bind_slots(argument, [buffer.slot, buffer.count], param, |machine, slot| {
             if buffer.space.or(own_space) != Some(Space::THREADGROUP) {
-                return address(self.open_buffer(slot, &argument.name, buffer.writable));
+                return address(machine.open_buffer(slot, &argument.name, buffer.writable));
             }
             let length = launch.threadgroup_memory.get(&slot).map_or(0, |&length| length as usize);
             let name = format!("threadgroup memory {slot} (`{}`)", argument.name);
-            self.objects.push(Object {
+            machine.objects.push(Object {
                 capacity: length,
                 ..Object::new(Kind::Threadgroup, name, Vec::new(), true)
             });
-            address(self.objects.len() - 1)
-        });
+            address(machine.objects.len() - 1)
+        })
+    }
+
+    /// An array of buffers, textures or samplers is passed as its pointers, or as a pointer to them.
+    fn bind_slots(
+        &mut self,
+        argument: &Argument,
+        [slot, count]: [Number; 2],
+        param: Operand,
+        mut pointer: impl FnMut(&mut Self, u32) -> u64,
+    ) -> Vec<Cell> {
+        let own_space =
+            self.code.leaves(param).first().and_then(|leaf| self.code.module.types.space(leaf.ty));
+        let (slot, count) = (self.number(slot), self.number(count).min(1 << 10));
+        let indirect = param.parts == 1 && (count > 1 || own_space == Some(Space::THREAD));
+        let slots =
+            (0..if indirect { count } else { param.parts }).map(|index| slot.wrapping_add(index));
+        let pointers = slots.map(|slot| pointer(self, slot));
         if !indirect {
             return pointers.map(Cell::exact).collect();
         }
@@ -142,6 +159,7 @@ impl<'a> Machine<'a> {
 
     /// Copies the bytes that were written into the launch.
     pub fn save(&self, launch: &mut Launch) {
+        self.save_textures(launch);
         for (index, bytes) in self.buffers() {
             let saved = launch.buffers.get_mut(&index).into_iter().flatten().zip(bytes);
             saved
@@ -210,25 +228,27 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs the entry point as one SIMD-group, given each lane's arguments, and gives what each
-    /// returned: nothing, if it ended otherwise. The writes of `helpers` are dropped.
-    pub fn call(&mut self, lanes: &[Vec<Vec<Cell>>], helpers: u64) -> Result<Vec<Vec<Cell>>> {
+    /// returned: nothing, if it ended otherwise. The writes of `helpers` are dropped; it also
+    /// gives the lanes that ended as helpers. Each call counts as a threadgroup of its own.
+    pub fn call(&mut self, lanes: &[Bound], helpers: u64) -> Result<(Vec<Vec<Cell>>, u64)> {
         self.shape = Shape::row(self.code.width);
-        self.objects.iter_mut().for_each(|object| object.history = None);
         let mut group = self.new_group(lanes.len() as u32)?;
-        group.helpers = helpers;
+        (group.helpers, group.threadgroup) = (helpers, self.calls);
+        self.calls += 1;
         group.start(self.code.entry.function, mask(lanes.len() as u32));
         for (index, &param) in self.params().iter().enumerate() {
             group.fill(param, |_, part, lane| {
                 let cell =
-                    lanes[lane as usize].get(index).and_then(|cells| cells.get(part as usize));
+                    lanes[lane as usize][index].as_ref().and_then(|cells| cells.get(part as usize));
                 cell.copied().unwrap_or(Cell::undefined(param.width))
             });
         }
         self.run_threadgroup(std::slice::from_mut(&mut group))?;
         let mut returned = std::mem::take(&mut group.returned);
         returned.resize(lanes.len(), Vec::new());
+        let helpers = group.helpers;
         self.groups.push(group);
-        Ok(returned)
+        Ok((returned, helpers))
     }
 
     fn run_threadgroup(&mut self, groups: &mut [Group]) -> Result<()> {

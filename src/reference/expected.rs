@@ -2,13 +2,14 @@
 
 use super::cell::{ADDRESS, Cell};
 use super::code::Code;
+use super::images::planes::{Plane, widen};
 use super::machine::{Machine, Settings};
 use super::memory::{State, gather};
 use crate::air::EntryPoint;
 use crate::error::{Error, Result};
 use crate::interface::Options;
 use crate::ir::Module;
-use crate::launch::{ADDRESS_BYTES, Launch};
+use crate::launch::{ADDRESS_BYTES, Draw, Launch};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -88,6 +89,15 @@ pub fn agree(one: &[Written], other: &[Written]) -> bool {
     one.len() == other.len() && one.iter().zip(other).all(same)
 }
 
+/// A launch with each texture as a buffer too.
+fn with_planes(launch: &Launch) -> Launch {
+    let planes =
+        launch.textures.iter().map(|(&index, it)| (Plane::Texture(index).buffer(), widen(it)));
+    let mut launch = launch.clone();
+    launch.buffers.extend(planes);
+    launch
+}
+
 /// The outcome of a launch that Metal defines.
 pub struct Expected {
     /// The launch before it ran.
@@ -104,14 +114,36 @@ impl Expected {
         options: &Options,
         launch: &Launch,
     ) -> Result<Self> {
+        Self::of(module, entry, options, launch, None)
+    }
+
+    /// As [`Self::new`], or with a draw for one stage as [`Machine::draw_alone`] runs it. The
+    /// results to compare must then hold the planes of its targets or outputs as buffers.
+    pub fn of(
+        module: &Module,
+        entry: &EntryPoint,
+        options: &Options,
+        launch: &Launch,
+        draw: Option<&Draw>,
+    ) -> Result<Self> {
         let code = Code::new(module, entry, options.tuning.simd_width())?;
         let run = |reversed| {
             let settings = Settings { strict: true, reversed, ..Settings::default() };
             let mut machine = Machine::new(&code, options, settings)?;
-            machine.dispatch(launch)?;
+            match draw {
+                Some(draw) => machine.draw_alone(draw, launch)?,
+                None => machine.dispatch(launch)?,
+            }
+            let mut launch = with_planes(launch);
+            for (plane, bytes) in machine.buffers().filter(|&(index, _)| index >= Plane::FIRST) {
+                launch
+                    .buffers
+                    .entry(plane)
+                    .or_insert_with(|| bytes.iter().map(|it| it.value).collect());
+            }
             let names =
                 machine.buffer_names().map(|(index, name)| (index, name.to_owned())).collect();
-            let expected = Self { launch: launch.clone(), written: machine.written(), names };
+            let expected = Self { launch, written: machine.written(), names };
             Ok::<_, Error>((expected, machine.report))
         };
         let (forward, report) = run(false)?;
@@ -129,7 +161,7 @@ impl Expected {
 
     /// Compares every byte of every buffer with a launch that a device has run.
     pub fn differences(&self, after: &Launch) -> Vec<Difference> {
-        let mut differences = Vec::new();
+        let (mut differences, after) = (Vec::new(), with_planes(after));
         for (&buffer, before) in &self.launch.buffers {
             let Some(found) = after.buffers.get(&buffer).filter(|it| it.len() == before.len())
             else {
@@ -139,7 +171,8 @@ impl Expected {
                 let (width, bytes) = (8 * size as u32, found[offset..offset + size].iter());
                 let found = bytes.rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
                 if expected.taint & ADDRESS == 0 && !expected.allows(width, found) {
-                    let place = format!("offset {offset} of {}{remark}", self.names[&buffer]);
+                    let name = self.names.get(&buffer).map_or("a texture", String::as_str);
+                    let place = format!("offset {offset} of {name}{remark}");
                     differences.push(Difference { place, width, expected, found });
                 }
             };

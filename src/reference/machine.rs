@@ -2,10 +2,12 @@
 
 use super::cell::{Cell, Taint, UNDEFINED};
 use super::code::{Code, address, object_of};
+use super::images::Images;
 use super::lanes::Group;
 use super::memory::{Access, Byte, Inventor, Kind, Object, gather, scatter};
 use super::report::{Hazard, Report};
 use super::shape::Shape;
+use super::stages::Quad;
 use crate::air::{self, Number};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Options;
@@ -64,6 +66,11 @@ pub struct Machine<'a> {
     pub clock: u32,
     pub barrier: u32,
     pub scratch: Vec<Cell>,
+    pub images: Images,
+    /// The pixels that a fragment function is running for.
+    pub quad: Option<Quad>,
+    /// How many times [`Self::call`] has run.
+    pub calls: u32,
 }
 
 impl<'a> Machine<'a> {
@@ -90,6 +97,9 @@ impl<'a> Machine<'a> {
             clock: 0,
             barrier: 0,
             scratch: Vec::new(),
+            images: Images::default(),
+            quad: None,
+            calls: 0,
         };
         machine.make_objects()?;
         machine.restart_clock();
@@ -257,6 +267,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn name_thread(&self, threadgroup: u32, thread: u32) -> String {
+        match self.code.entry.stage {
+            air::Stage::Vertex => return format!("vertex {threadgroup} of the draw"),
+            air::Stage::Fragment => return format!("fragment {thread} of quad {threadgroup}"),
+            _ => {}
+        }
         let [x, y, z] =
             self.shape.value(ThreadValue::PositionInGrid, threadgroup, thread, self.code.width);
         format!("thread ({x}, {y}, {z})")

@@ -6,9 +6,12 @@ use super::lanes::Group;
 use super::machine::Machine;
 use super::races::{History, Ordered, Reach};
 use super::report::Hazard;
+use crate::air::{SamplerState, TextureType};
 use crate::error::{Error, Result};
 use crate::ir::{Float, Space, Type, mask};
+use crate::launch::Texture;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// One byte of a [`Cell`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -89,6 +92,8 @@ pub trait Inventor {
     fn invent(&mut self, buffer: u32, offset: u64, ty: Option<Type>) -> Invention;
     /// The taint of a function constant.
     fn constant(&mut self, index: u32) -> Taint;
+    fn texture(&mut self, index: u32, ty: TextureType) -> Rc<Texture>;
+    fn sampler(&mut self, index: u32) -> SamplerState;
 }
 
 pub struct Invention {

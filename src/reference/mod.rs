@@ -11,6 +11,7 @@ mod dispatch;
 mod expected;
 mod floats;
 mod groups;
+mod images;
 mod integers;
 mod lanes;
 mod machine;
@@ -21,15 +22,18 @@ mod order;
 mod races;
 mod report;
 mod shape;
+mod stages;
 mod step;
 
 pub use cell::{ADDRESS, Cell, INPUT_BITS, POSITION, TEXELS, Taint};
 pub use code::Code;
 pub use expected::{Difference, Expected, Written, agree};
+pub use images::planes::{Plane, widen};
 pub use lanes::Group;
 pub use machine::{Machine, Settings};
 pub use memory::{Byte, Invention, Inventor, State};
 pub use report::{Hazard, Report};
+pub use stages::{draw, numeric};
 
 use crate::air::{EntryPoint, Stage};
 use crate::error::{Error, Result};

@@ -107,15 +107,26 @@ impl<'m> Blocks<'m> {
         let to_device = |body, pointer| {
             self.module.types.space(self.module.type_of(body, pointer)) == Some(Space::DEVICE)
         };
-        self.instructions().any(|(body, inst)| match (inst.op, self.intrinsic(inst)) {
-            (Op::Store { .. }, _) | (Op::Atomic(_), _) | (_, Some(Intrinsic::Atomic(_))) => {
-                let mut values = inst.args.iter().skip(1);
-                to_device(body, inst.args[0]) && values.any(|&it| self.may_be_read(body, it))
-            }
-            (_, Some(Intrinsic::MemCopy { .. } | Intrinsic::AsyncCopy(_))) => true,
-            (_, Some(Intrinsic::Matrix(MatrixOp::Store))) => true,
-            _ => false,
-        })
+        let entry = self.body(self.entry);
+        let returns = |&(function, block): &Site| {
+            let end = &self.body(function)[block].terminator;
+            function == self.entry
+                && end.exit == Exit::Return
+                && end.operand.is_some_and(|it| self.may_be_read(entry, it))
+        };
+        self.live(&BTreeSet::new()).iter().any(returns)
+            || self.instructions().any(|(body, inst)| match (inst.op, self.intrinsic(inst)) {
+                (Op::Store { .. }, _) | (Op::Atomic(_), _) | (_, Some(Intrinsic::Atomic(_))) => {
+                    let mut values = inst.args.iter().skip(1);
+                    to_device(body, inst.args[0]) && values.any(|&it| self.may_be_read(body, it))
+                }
+                (_, Some(Intrinsic::MemCopy { .. } | Intrinsic::AsyncCopy(_))) => true,
+                (_, Some(Intrinsic::Matrix(MatrixOp::Store))) => true,
+                (_, Some(Intrinsic::Texture(call))) => call
+                    .position(TextureOperand::Texel)
+                    .is_some_and(|at| self.may_be_read(body, inst.args[at])),
+                _ => false,
+            })
     }
 
     fn may_be_read(&self, body: &Body, value: Value) -> bool {

@@ -1,12 +1,14 @@
 //! Makes up what a shader reads, as it reads it, from a plan and from the types in its metadata.
 
+use super::images::Demands;
 use super::plan::{Class, Input, Plan};
-use crate::air::{self, EntryPoint, Number, Role};
+use crate::air::{self, EntryPoint, Number, Role, SamplerState, TextureType};
 use crate::ir::{Module, Node, Space, Type};
 use crate::launch::values::{Kind, Scalar};
-use crate::launch::{ADDRESS_BYTES, Launch, Pointer};
+use crate::launch::{ADDRESS_BYTES, HANDLES, Launch, Pointer, Texture};
 use crate::reference::{INPUT_BITS, Invention, Inventor, Taint};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// The index of the first buffer that only a pointer leads to.
 const FIRST_TARGET: u32 = 1000;
@@ -25,7 +27,7 @@ struct Declared {
     single: bool,
     writable: bool,
     constant: bool,
-    /// The pointers in one element, by offset.
+    /// The pointers and handles in one element, by offset.
     pointers: BTreeMap<u32, air::Argument>,
 }
 
@@ -33,7 +35,8 @@ impl Declared {
     fn new(module: &Module, argument: &air::Argument) -> Self {
         let Role::Buffer(buffer) = &argument.role else { return Self::default() };
         let resources = air::resources(module, buffer).unwrap_or_default().into_iter();
-        let pointers = resources.filter(|it| matches!(it.argument.role, Role::Buffer(_)));
+        let pointers = resources
+            .filter(|it| matches!(it.argument.role, Role::Buffer(_) | Role::Handles { .. }));
         Self {
             type_name: argument.type_name.clone(),
             members: buffer.members,
@@ -90,10 +93,11 @@ pub struct Inputs<'m> {
     /// The buffer that each pointer leads to, by the pointer's place.
     targets: BTreeMap<(u32, u64), u32>,
     pub known: BTreeMap<Input, Known>,
+    demands: Demands,
 }
 
 impl<'m> Inputs<'m> {
-    pub fn new(module: &'m Module, entry: &EntryPoint) -> Self {
+    pub fn new(module: &'m Module, entry: &EntryPoint, demands: Demands) -> Self {
         let mut declared = BTreeMap::new();
         for (argument, param) in
             entry.arguments.iter().zip(&module.functions[entry.function].params)
@@ -108,7 +112,7 @@ impl<'m> Inputs<'m> {
                     .or_insert(Declared { constant, ..Declared::new(module, argument) });
             }
         }
-        Self { module, declared, targets: BTreeMap::new(), known: BTreeMap::new() }
+        Self { module, declared, targets: BTreeMap::new(), known: BTreeMap::new(), demands }
     }
 
     /// Notes an input, and gives its taint.
@@ -129,6 +133,8 @@ pub struct Made {
     /// The buffer, offset, size and bits of each scalar. The earlier of two that overlap holds.
     scalars: Vec<(u32, usize, usize, u64)>,
     pointers: Vec<Pointer>,
+    textures: BTreeMap<u32, Rc<Texture>>,
+    samplers: BTreeMap<u32, SamplerState>,
     /// The inputs that it read, with the first value of each.
     pub read: BTreeMap<Input, u64>,
 }
@@ -140,7 +146,7 @@ impl Made {
         for (buffer, extent) in extents {
             let mut bytes = vec![0; extent.next_multiple_of(16) + 16];
             fastrand::Rng::with_seed(buffer.into()).fill(&mut bytes);
-            launch.buffers.insert(buffer, bytes);
+            launch.buffers.entry(buffer).or_insert(bytes);
         }
         for &(buffer, offset, size, bits) in self.scalars.iter().rev() {
             if let Some(bytes) = launch.buffers.get_mut(&buffer) {
@@ -148,6 +154,9 @@ impl Made {
             }
         }
         launch.pointers.clone_from(&self.pointers);
+        launch.textures =
+            self.textures.iter().map(|(&index, it)| (index, Texture::clone(it))).collect();
+        launch.samplers.clone_from(&self.samplers);
     }
 }
 
@@ -162,6 +171,20 @@ impl Follower<'_, '_> {
         let Inputs { module, declared, targets, .. } = &mut *self.inputs;
         let fresh = FIRST_TARGET + targets.len() as u32;
         let target = *targets.entry((buffer, offset)).or_insert(fresh);
+        if let Some(&Role::Handles { texture, .. }) = to.as_ref().map(|it| &it.role) {
+            let index = HANDLES - 1 - (target - FIRST_TARGET) % (HANDLES / 2);
+            match texture {
+                Some(ty) => drop(self.texture(index, ty)),
+                None => _ = self.sampler(index),
+            }
+            let bits = u64::from(index + 1) | u64::from(texture.map_or(0, TextureType::tag)) << 32;
+            self.made.scalars.push((buffer, offset as usize, ADDRESS_BYTES, bits));
+            return Invention {
+                bytes: offset..offset + ADDRESS_BYTES as u64,
+                value: Ok(bits),
+                taint: 0,
+            };
+        }
         declared
             .entry(target)
             .or_insert_with(|| to.map(|it| Declared::new(module, &it)).unwrap_or_default());
@@ -203,6 +226,18 @@ impl Inventor for Follower<'_, '_> {
         self.made.read.entry(input).or_insert(bits);
         let taint = self.inputs.meet(input, class, 8 * size);
         Invention { bytes: start..start + u64::from(size), value: Ok(bits), taint }
+    }
+
+    fn texture(&mut self, index: u32, ty: TextureType) -> Rc<Texture> {
+        let make = || {
+            Rc::new(self.inputs.demands.texture(ty, self.plan.data_seed ^ u64::from(index) << 8))
+        };
+        self.made.textures.entry(index).or_insert_with(make).clone()
+    }
+
+    fn sampler(&mut self, index: u32) -> SamplerState {
+        let make = || self.inputs.demands.sampler(self.plan.seed ^ u64::from(index));
+        *self.made.samplers.entry(index).or_insert_with(make)
     }
 
     fn constant(&mut self, index: u32) -> Taint {

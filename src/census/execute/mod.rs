@@ -5,9 +5,11 @@
 
 mod blocks;
 mod changes;
+mod images;
 mod inputs;
 mod plan;
 mod search;
+mod stages;
 mod trial;
 
 use super::{Outcome, Verdict};
@@ -15,29 +17,19 @@ use crate::launch::job::Job;
 use crate::read::Detail;
 use crate::reference::Expected;
 use crate::vulkan::Device;
-use crate::{Entry, Error, Library, Options, Result, Shader, Stage};
+use crate::{Entry, Error, Library, Options, Result, Stage};
 
-/// Checks one function. A mismatch comes with the job that shows it.
+/// Checks one function. A mismatch of a kernel comes with the job that shows it.
 pub fn check(
     library: &Library<'_>,
     entry: &Entry,
     options: &Options,
     device: &Device,
 ) -> Result<(Verdict, Option<Job>)> {
-    let shader = library.translate_entry(entry, options)?;
-    if entry.stage != Stage::Kernel {
-        return Ok((Verdict::new(Outcome::Inconclusive, "only kernels are executed"), None));
-    }
-    check_kernel(library, entry, options, device, shader)
-}
-
-fn check_kernel(
-    library: &Library<'_>,
-    entry: &Entry,
-    options: &Options,
-    device: &Device,
-    mut shader: Shader,
-) -> Result<(Verdict, Option<Job>)> {
+    let mut options = options.clone();
+    options.tuning.capture_outputs = entry.stage == Stage::Vertex;
+    let options = &options;
+    let mut shader = library.translate_entry(entry, options)?;
     let (module, listed) = library.load(entry, Detail::Lean)?;
     let described = listed.read(&module)?;
     let kernel =
@@ -49,21 +41,30 @@ fn check_kernel(
     if found.options.constants != options.constants {
         shader = library.translate_entry(entry, &found.options)?;
     }
-    for launch in &found.launches {
-        let expected =
-            Expected::new(&module, &described, &found.options, launch).map_err(|error| {
+    for (mut launch, draw) in found.launches {
+        images::clear_unread_handles(&mut launch, &shader.reflection);
+        let expected = Expected::of(&module, &described, &found.options, &launch, draw.as_ref())
+            .map_err(|error| {
                 Error::internal(format!(
                     "a launch that was found does not run again: {}",
                     error.message()
                 ))
             })?;
         let mut after = launch.clone();
-        device.run(&shader, &mut after)?;
+        match draw {
+            Some(draw) => {
+                after = stages::run(device, &shader, &described, options, &expected, draw, &launch)?
+            }
+            None => device.run(&shader, &mut after)?,
+        }
         if let differences @ [first, ..] = &expected.differences(&after)[..] {
             let reason =
                 format!("the engines differ in {} values, first at {first}", differences.len());
-            let job = Job::of(&described.name, &found.options.constants, launch);
-            return Ok((Verdict::new(Outcome::Mismatch, reason), Some(job)));
+            let job = || Job::of(&described.name, &found.options.constants, &launch);
+            return Ok((
+                Verdict::new(Outcome::Mismatch, reason),
+                (entry.stage == Stage::Kernel).then(job),
+            ));
         }
     }
     let mut verdict = Verdict::new(Outcome::Pass, "");

@@ -5,6 +5,10 @@ use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::fmt;
 
+/// The first buffers that hold a vertex function's attributes and a fragment function's varyings.
+pub const ATTRIBUTES: u32 = 500;
+pub const VARYINGS: u32 = 600;
+
 /// Something that a plan gives a rule for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Input {
@@ -124,6 +128,7 @@ impl Plan {
     pub fn fill(&self, input: Input, class: Class) -> Fill {
         self.fills.get(&input).copied().unwrap_or(match (input, class) {
             (Input::Integers(_), _) => Fill::Whole(0, 3, 1),
+            (Input::Floats(VARYINGS..700), _) => Fill::Real(0.0, 1.0),
             (Input::Floats(_), _) => Fill::Real(-2.0, 2.0),
             (_, Class::Float(_)) => Fill::Real(0.25, 1.0),
             (_, Class::Bool) => Fill::Whole(0, 1, 1),

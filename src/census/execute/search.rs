@@ -7,7 +7,7 @@ use super::changes::{self, Change};
 use super::plan::{Input, Plan};
 use super::trial::{Bench, Flaw, Kernel, Trial};
 use crate::interface::Options;
-use crate::launch::Launch;
+use crate::launch::{Draw, Launch};
 use crate::reference::Hazard;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,7 +33,7 @@ const GAIN: f64 = 0.04;
 pub struct Found {
     /// With the function constants that all the launches share.
     pub options: Options,
-    pub launches: Vec<Launch>,
+    pub launches: Vec<(Launch, Option<Draw>)>,
     /// The share of the live blocks that they reach together, and that the first reaches alone.
     pub coverage: f64,
     pub launch_coverage: f64,

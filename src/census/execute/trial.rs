@@ -1,14 +1,16 @@
 //! Runs one plan on the reference engine, and judges what the run could prove.
 
 use super::blocks::{self, Blocks, Frontier, Site};
+use super::images::Demands;
 use super::inputs::{Inputs, Known, Made};
 use super::plan::{Class, Input, Plan};
-use crate::air::{self, EntryPoint, FunctionConstant, Role};
+use super::stages;
+use crate::air::{self, EntryPoint, FunctionConstant, Role, Stage};
 use crate::interface::{DeviceLimits, Options, Reflection, Topic};
 use crate::ir::{Intrinsic, Module, Span, ThreadValue, sign_extend};
-use crate::launch::Launch;
+use crate::launch::{Draw, Launch};
 use crate::reference::{
-    self, ADDRESS, Code, Group, Hazard, Machine, POSITION, Settings, Taint, Written,
+    self, ADDRESS, Code, Group, Hazard, Machine, POSITION, Plane, Settings, Taint, Written,
 };
 use crate::{Error, Result};
 use std::collections::{BTreeMap, BTreeSet};
@@ -77,6 +79,8 @@ pub struct Trial {
     /// The launch without its buffers, and how far the run reached into those.
     bare: Launch,
     extents: Vec<(u32, usize)>,
+    /// Present unless the function is a kernel.
+    draw: Option<Draw>,
 }
 
 impl<'m> Kernel<'m> {
@@ -190,7 +194,11 @@ pub struct Bench<'k, 'm> {
 
 impl<'k, 'm> Bench<'k, 'm> {
     pub fn new(kernel: &'k Kernel<'m>) -> Self {
-        let inputs = Inputs::new(kernel.code.module, kernel.code.entry);
+        let inputs = Inputs::new(
+            kernel.code.module,
+            kernel.code.entry,
+            Demands::new(kernel.code.module, &kernel.blocks),
+        );
         Self { kernel, inputs, work: 0, groups: Vec::new() }
     }
 
@@ -215,10 +223,15 @@ impl<'k, 'm> Bench<'k, 'm> {
             (std::mem::take(&mut self.groups), Some((&mut follower as _, BUFFER_BYTES)));
         let settings = Settings { steps, strict: true, reversed, inventor, groups };
         let mut contended = false;
-        let outcome = kernel.bare_launch(&plan).and_then(|launch| {
-            let mut machine = Machine::new(&kernel.code, &options, settings)?;
-            let outcome = machine.dispatch(&launch);
-            trial.bare = launch;
+        let outcome = Machine::new(&kernel.code, &options, settings).and_then(|mut machine| {
+            let outcome = if kernel.code.entry.stage == Stage::Kernel {
+                trial.bare = kernel.bare_launch(&plan)?;
+                machine.dispatch(&trial.bare)
+            } else {
+                let (draw, launch) = stages::scene(&plan, &machine)?;
+                trial.bare = launch;
+                machine.draw_alone(trial.draw.insert(draw), &trial.bare)
+            };
             trial.observe(kernel, &machine, outcome.is_ok());
             (contended, self.groups) = (machine.report.contended, machine.groups);
             outcome
@@ -255,6 +268,7 @@ impl Trial {
             written: Vec::new(),
             made: Made::default(),
             extents: Vec::new(),
+            draw: None,
         }
     }
 
@@ -270,6 +284,7 @@ impl Trial {
             return;
         }
         self.extents = machine.buffers().map(|(index, bytes)| (index, bytes.len())).collect();
+        self.extents.retain(|&(index, _)| index < Plane::FIRST);
         self.written = machine.written();
         self.shows = self.written.iter().fold(0, |taint, it| taint | it.cell.taint);
         if self.written.is_empty() {
@@ -332,9 +347,9 @@ impl Trial {
         )
     }
 
-    pub fn launch(&self) -> Launch {
+    pub fn launch(&self) -> (Launch, Option<Draw>) {
         let mut launch = self.bare.clone();
         self.made.furnish(&mut launch, self.extents.iter().copied());
-        launch
+        (launch, self.draw.clone())
     }
 }

@@ -10,10 +10,13 @@ use super::settings::{Settings, pair};
 use super::status::Status;
 use super::textures::{self, Printed};
 use super::{reproduction, run};
+use crate::air::EntryPoint;
 use crate::engine::Device;
+use crate::ir::Module;
 use crate::launch::values::Scalar;
 use crate::launch::{Draw, Texture, listing, picture, words};
-use crate::{Entry, Library, Options, Shader, Stage};
+use crate::read::Detail;
+use crate::{Entry, Error, Library, Options, Shader, Stage, Validator, passthrough, reference};
 use anyhow::{Context, Result, bail, ensure};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -41,6 +44,9 @@ pub struct Args {
     /// The fragment function, or `none` [default: the only one, if there is one]
     #[arg(long, visible_alias = "entry", value_name = "NAME")]
     fragment: Option<String>,
+    /// What draws
+    #[arg(long, default_value = "vulkan")]
+    engine: Engine,
     /// Write the first target as a PNG file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -64,6 +70,14 @@ pub struct Args {
     settings: Settings,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Engine {
+    /// The translations, on the local driver
+    Vulkan,
+    /// An interpreter of the shaders as read, which needs no driver and draws no lines
+    Reference,
+}
+
 /// An entry point, and where it comes from.
 #[derive(Clone, Copy)]
 struct Function<'a> {
@@ -73,9 +87,50 @@ struct Function<'a> {
 }
 
 impl Function<'_> {
+    fn blame(self, error: Error) -> anyhow::Error {
+        self.input.blame(self.library.locate(self.entry, error))
+    }
+
+    fn read(self) -> Result<(Module, EntryPoint)> {
+        let loaded = self.library.load(self.entry, Detail::Full);
+        let (module, listed) = loaded.map_err(|error| self.input.blame(error))?;
+        let entry = listed.read(&module).map_err(|error| self.blame(error))?;
+        Ok((module, entry))
+    }
+
     fn translate(self, options: &Options) -> Result<Shader> {
         self.library.translate_entry(self.entry, options).map_err(|error| self.input.blame(error))
     }
+}
+
+/// Draws on the reference engine. Without a vertex function it takes one that feeds `shader`.
+fn interpret(
+    vertex: Option<Function<'_>>,
+    fragment: Option<Function<'_>>,
+    shader: Option<&Shader>,
+    options: &Options,
+    draw: &mut Draw,
+) -> Result<()> {
+    let text =
+        shader.map(|it| passthrough::source(&it.reflection)).transpose()?.unwrap_or_default();
+    let feeder;
+    let vertex = match (vertex, fragment) {
+        (None, Some(Function { input, .. })) => {
+            feeder = Library::open(text.as_bytes())?;
+            Function { input, library: &feeder, entry: feeder.find(None)? }
+        }
+        _ => vertex.context("there is no function to draw with")?,
+    };
+    let (first, second) = (vertex.read()?, fragment.map(Function::read).transpose()?);
+    let drawn = reference::draw(
+        (&first.0, &first.1),
+        second.as_ref().map(|it| (&it.0, &it.1)),
+        options,
+        draw,
+    );
+    drawn.map_err(|(stage, error)| {
+        fragment.filter(|_| stage == Stage::Fragment).unwrap_or(vertex).blame(error)
+    })
 }
 
 /// The function of a stage with this name, or else the only one, if there is one.
@@ -118,8 +173,13 @@ impl Args {
         let files = libraries.collect::<Result<Vec<_>>>()?;
         let vertex = choose(&files, Stage::Vertex, self.vertex.as_deref())?;
         let fragment = choose(&files, Stage::Fragment, self.fragment.as_deref())?;
-        let device = Device::open()?;
-        let mut options = self.settings.options_for(env, Some(&device));
+        let device = (self.engine == Engine::Vulkan).then(Device::open).transpose();
+        let device = device.context("no device to draw on (`--engine reference` needs none)")?;
+        let mut options = self.settings.options_for(env, device.as_ref());
+        if device.is_none() {
+            // The translations then serve only to find the arguments by name.
+            options.validator = Validator::Off;
+        }
         options.multisampled_color_inputs = self.state.samples > 1;
 
         let translate = |samplers: [Vec<_>; 2]| -> Result<(Shader, Option<Shader>)> {
@@ -162,7 +222,10 @@ impl Args {
             target(&draw, key)?;
         }
 
-        device.draw(&shaders.0, shaders.1.as_ref(), &mut draw)?;
+        match device {
+            Some(device) => device.draw(&shaders.0, shaders.1.as_ref(), &mut draw)?,
+            None => interpret(vertex, fragment, shaders.1.as_ref(), &options, &mut draw)?,
+        }
         std::mem::swap(&mut stages[0].launch, &mut draw.vertex);
         std::mem::swap(&mut stages[1].launch, &mut draw.fragment);
         self.output(&draw, &stages)?;

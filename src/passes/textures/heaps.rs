@@ -11,11 +11,6 @@ use crate::ir::{Builder, Module, Value};
 /// The type of each of the reflection's handles; none for a sampler.
 pub struct Heaps(Vec<Option<TextureType>>);
 
-/// The high half of a handle. A query of a size does not say which heap its texture is in.
-fn tag(texture: TextureType) -> u32 {
-    texture.texel as u32 + 4 * u32::from(texture.writable)
-}
-
 impl Heaps {
     /// Lists the handles that the bound buffers hold.
     pub fn new(module: &Module, entry: &EntryPoint, reflection: &mut Reflection) -> Result<Self> {
@@ -35,7 +30,7 @@ impl Heaps {
                     buffer: index,
                     offsets,
                     binding: None,
-                    tag: texture.map_or(0, tag),
+                    tag: texture.map_or(0, TextureType::tag),
                 });
             }
         }
@@ -71,7 +66,7 @@ impl Descriptors<'_> {
                     })
             };
             let descriptor = self.heap(Some(texture), wanted, same);
-            View { descriptor, handle: Some((handle, tag(texture))) }
+            View { descriptor, handle: Some((handle, texture.tag())) }
         };
         types.into_iter().map(view).collect()
     }

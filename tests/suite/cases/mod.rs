@@ -40,7 +40,7 @@ fn variants(step: &Step, words: &[&str]) -> Result<Vec<Variant>, String> {
             _ => return Err(format!("`EACH: {word}` is unknown")),
         }
     }
-    if words[0] == "run" && !words.contains(&"--engine") {
+    if matches!(words[0], "run" | "render") && !words.contains(&"--engine") {
         all.push(with(["--engine", "reference"]));
     }
     Ok(all)
@@ -77,7 +77,7 @@ fn run_command(case: &Path, scratch: &Path, step: &Step, line: &str) -> Result<(
         if disassembles && outcome.status == Some(0) {
             outcome.stdout = disassemble(&outcome.stdout).into();
         }
-        step.judge(&outcome, words[0] == "run")
+        step.judge(&outcome, matches!(words[0], "run" | "render"))
             .map_err(|wanted| format!("RUN: {line}\n{variant:?}\n{wanted}, and got {outcome}"))?;
     }
     Ok(())

@@ -85,7 +85,7 @@ fn tidy(text: &str) -> String {
 }
 
 fn numbers(text: &str) -> Option<Vec<f64>> {
-    text.split(' ').map(|word| word.parse().ok()).collect()
+    text.split([' ', ',']).map(|word| word.parse().ok()).collect()
 }
 
 /// Whether the pattern is the whole line. `...` stands for any text.

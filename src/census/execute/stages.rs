@@ -1,0 +1,205 @@
+//! Draws made up for a vertex or a fragment function alone, and how Vulkan runs them.
+//!
+//! A vertex function's outputs are captured by transform feedback. A fragment function is fed by a
+//! vertex function that only hands its attributes on.
+
+use super::images::noise;
+use super::plan::{ATTRIBUTES, Plan, VARYINGS};
+use crate::air::{BuiltIn, EntryPoint, Io, Numeric, Role, Stage};
+use crate::error::Result;
+use crate::interface::{Options, Port, Shader, Validator};
+use crate::launch::format::Format;
+use crate::launch::{Attribute, BlendFactor, Draw, Launch, Primitive, Texture};
+use crate::passthrough::{link, llvm_type, quote};
+use crate::reference::{Expected, Machine, Plane, numeric, widen};
+use crate::vulkan::Device;
+
+const SIZE: [u32; 2] = [8, 6];
+/// A triangle that covers the target, with another depth and W at each corner.
+const TRIANGLE: [[f64; 4]; 3] =
+    [[-1.0, 1.0, 0.25, 1.0], [6.0, 2.0, 1.0, 2.0], [-1.5, -4.5, 1.125, 1.5]];
+const POINT: [[f64; 4]; 1] = [[0.0, 0.0, 0.5, 1.0]];
+
+/// The draw of a plan, and a launch with the buffers that are not made up as they are read.
+pub fn scene(plan: &Plan, machine: &Machine<'_>) -> Result<(Draw, Launch)> {
+    let entry = machine.code.entry;
+    let (mut draw, mut launch) = (Draw::new(SIZE), Launch::new([1; 3], [1; 3]));
+    let (inputs, outputs) = (machine.ports(&entry.arguments), machine.ports(&entry.outputs));
+    if entry.stage == Stage::Vertex {
+        let more = u32::from(plan.groups[0] > 1);
+        (draw.vertices, draw.instances, draw.base_vertex, draw.base_instance) =
+            (3 + 3 * more, 1 + more, 2 * more, more);
+    } else {
+        let is_point =
+            inputs.iter().any(|(.., io)| matches!(io, Io::BuiltIn(BuiltIn::PointCoord, _)));
+        let positions = if is_point { &POINT[..] } else { &TRIANGLE[..] };
+        draw.primitive = if is_point { Primitive::Points } else { Primitive::Triangles };
+        (draw.vertices, draw.counter_clockwise) = (positions.len() as u32, plan.seed % 2 == 1);
+        for (index, values) in (0..).zip([positions, &[[SIZE[0].into(); 4]; 3]]) {
+            let mut row =
+                Texture::new(Format::wide(Numeric::Float, 4), [values.len() as u32, 1, 1])?;
+            row.fill(|vertex| values[vertex]);
+            draw.attributes.insert(index, Attribute::new(row.format, VARYINGS + index));
+            launch.buffers.insert(VARYINGS + index, row.bytes);
+        }
+    }
+    let target = |format, index| {
+        noise(format, [SIZE[0], SIZE[1], 1], [1; 3], plan.data_seed ^ u64::from(index))
+    };
+    for &(place, argument, io) in
+        inputs.iter().chain(outputs.iter().filter(|_| entry.stage == Stage::Fragment))
+    {
+        let format = Format::wide(numeric(argument), 4);
+        match *io {
+            Io::Attribute(index) => {
+                let index = machine.number(index);
+                draw.attributes.insert(index, Attribute::new(format, ATTRIBUTES + index % 64));
+            }
+            Io::Varying { .. } => {
+                _ = draw
+                    .attributes
+                    .insert(place as u32 + 2, Attribute::new(format, VARYINGS + place as u32 + 2))
+            }
+            Io::Color { index, source } => {
+                let index = machine.number(index);
+                draw.colors.insert(index, target(format, index));
+                if machine.number(source) == 1 {
+                    draw.blend = Some([BlendFactor::One, BlendFactor::Source1Color]);
+                }
+            }
+            Io::BuiltIn(BuiltIn::Depth, _) => draw.depth = Some(target(Format::DEPTH, 8)),
+            Io::BuiltIn(BuiltIn::Stencil, _) => draw.stencil = Some(target(Format::STENCIL, 9)),
+            Io::BuiltIn(..) => {}
+        }
+    }
+    // A function that gives nothing can still discard, which then shows in the depths.
+    if entry.stage == Stage::Fragment && draw.targets().next().is_none() {
+        draw.depth = Some(target(Format::DEPTH, 8));
+    }
+    Ok((draw, launch))
+}
+
+/// Runs the draw on Vulkan, and gives the launch with the planes that [`Expected`] compares.
+pub fn run(
+    device: &Device,
+    shader: &Shader,
+    entry: &EntryPoint,
+    options: &Options,
+    expected: &Expected,
+    mut draw: Draw,
+    launch: &Launch,
+) -> Result<Launch> {
+    let varyings = &shader.reflection.graphics_of(entry.stage)?.varyings;
+    draw.vertex = launch.clone();
+    if entry.stage == Stage::Vertex {
+        return capture(device, shader, entry, expected, draw);
+    }
+    draw.fragment = launch.clone();
+    let mut attributes: Vec<_> = draw.attributes.range(..2).map(|(_, &it)| it).collect();
+    for port in varyings {
+        let places = (2..).zip(&entry.arguments).filter(
+            |(_, it)| matches!(&it.role, Role::Io(Io::Varying { link, .. }) if *link == port.name),
+        );
+        attributes.extend(places.filter_map(|(place, _)| draw.attributes.get(&place)).next());
+    }
+    draw.attributes = (0..).zip(attributes).collect();
+    let options = Options {
+        vertex_outputs: Some(varyings.clone()),
+        validator: Validator::Off,
+        ..options.clone()
+    };
+    device.draw(
+        &crate::translate(relay(varyings).as_bytes(), &options)?,
+        Some(shader),
+        &mut draw,
+    )?;
+    let mut after = draw.fragment.clone();
+    after
+        .buffers
+        .extend(Plane::of_targets(&draw).map(|(plane, target)| (plane.buffer(), widen(target))));
+    Ok(after)
+}
+
+fn capture(
+    device: &Device,
+    shader: &Shader,
+    entry: &EntryPoint,
+    expected: &Expected,
+    mut draw: Draw,
+) -> Result<Launch> {
+    let varyings = &shader.reflection.graphics_of(Stage::Vertex)?.varyings;
+    let stride = varyings.iter().map(|port| 80 + 16 * port.location as usize).max().unwrap_or(64);
+    let vertices = (draw.vertices * draw.instances) as usize;
+    let captured = if expected.written.iter().any(|it| it.buffer >= Plane::Output(0).buffer()) {
+        device.capture(shader, &mut draw, stride * vertices)?
+    } else {
+        device.draw(shader, None, &mut draw).map(|()| Vec::new())?
+    };
+    let mut after = draw.vertex;
+    for (place, output) in (0..).zip(&entry.outputs) {
+        let start = match &output.role {
+            Role::Io(Io::BuiltIn(BuiltIn::Position, _)) => Some(0),
+            Role::Io(Io::BuiltIn(BuiltIn::PointSize, _)) => Some(16),
+            Role::Io(Io::BuiltIn(BuiltIn::RenderTargetArrayIndex, _)) => Some(20),
+            Role::Io(Io::BuiltIn(BuiltIn::ViewportArrayIndex, _)) => Some(24),
+            Role::Io(Io::BuiltIn(BuiltIn::ClipDistance, _)) => Some(32),
+            Role::Io(Io::Varying { link, .. }) => varyings
+                .iter()
+                .find(|port| port.name == *link)
+                .map(|port| 64 + 16 * port.location as usize),
+            _ => None,
+        };
+        // An output that the translation lacks stays zero, and so differs.
+        let (buffer, mut bytes) =
+            (Plane::Output(place).buffer(), vec![0; Plane::OUTPUT_BYTES * vertices]);
+        for (written, start) in
+            expected.written.iter().filter(|it| it.buffer == buffer).zip(start.into_iter().cycle())
+        {
+            let from = written.offset / Plane::OUTPUT_BYTES * stride
+                + start
+                + written.offset % Plane::OUTPUT_BYTES;
+            bytes[written.offset..][..written.size]
+                .copy_from_slice(&captured[from..][..written.size]);
+        }
+        after.buffers.insert(buffer, bytes);
+    }
+    Ok(after)
+}
+
+/// A vertex function, as LLVM text, that gives its attributes as position, point size and varyings.
+fn relay(varyings: &[Port]) -> String {
+    let built_ins = [("<4 x float>", "position", "float4"), ("float", "point_size", "float")];
+    let built_ins =
+        built_ins.map(|(ty, role, name)| (ty.to_owned(), quote(&format!("air.{role}")), name));
+    let varyings = varyings.iter().map(|port| {
+        (
+            llvm_type(port),
+            format!("!\"air.vertex_output\", {}", quote(&link(port))),
+            port.type_name.as_str(),
+        )
+    });
+    let ports: Vec<_> = built_ins.into_iter().chain(varyings).collect();
+    let list =
+        |item: &dyn Fn(usize) -> String| (0..ports.len()).map(item).collect::<Vec<_>>().join(", ");
+    let (mut body, mut nodes, mut whole) = (String::new(), String::new(), "undef".to_owned());
+    for (i, (ty, role, type_name)) in ports.iter().enumerate() {
+        body += &format!("  %out{i} = insertvalue %out {whole}, {ty} %in{i}, {i}\n");
+        whole = format!("%out{i}");
+        let about = format!("!\"air.arg_type_name\", {}", quote(type_name));
+        let attribute =
+            format!("i32 {i}, !\"air.vertex_input\", !\"air.location_index\", i32 {i}, i32 1");
+        nodes += &format!(
+            "!{} = !{{{role}, {about}}}\n!{} = !{{{attribute}, {about}}}\n",
+            3 + 2 * i,
+            4 + 2 * i
+        );
+    }
+    format!(
+        "%out = type <{{ {} }}>\ndefine %out @relay({}) {{\n{body}  ret %out {whole}\n}}\n\
+         !air.vertex = !{{!0}}\n!0 = !{{ptr @relay, !1, !2}}\n!1 = !{{{}}}\n!2 = !{{{}}}\n{nodes}",
+        list(&|i| ports[i].0.clone()),
+        list(&|i| format!("{} %in{i}", ports[i].0)),
+        list(&|i| format!("!{}", 3 + 2 * i)),
+        list(&|i| format!("!{}", 4 + 2 * i)),
+    )
+}
