@@ -15,13 +15,16 @@ pub struct Incoming {
 pub struct Cfg {
     /// Reverse postorder: a block comes after every block that dominates it.
     pub order: Vec<Block>,
+    /// The blocks as the same search first met them, each with the block that led to it.
+    pub(super) preorder: Vec<(Block, Block)>,
     rank: SecondaryMap<Block, u32>,
     incoming: SecondaryMap<Block, SmallVec<[Incoming; 2]>>,
 }
 
 impl Cfg {
     pub fn new(body: &Body) -> Self {
-        let order = reverse_postorder(body);
+        let mut preorder = vec![(Block::ENTRY, Block::ENTRY)];
+        let order = search(body, |block, from| preorder.push((block, from)));
         let mut rank = SecondaryMap::with_default(u32::MAX);
         let mut incoming = SecondaryMap::<Block, SmallVec<_>>::with_capacity(body.blocks.len());
         for (position, &from) in (0..).zip(&order) {
@@ -30,7 +33,7 @@ impl Cfg {
                 incoming[to].push(Incoming { from, edge });
             }
         }
-        Self { order, rank, incoming }
+        Self { order, preorder, rank, incoming }
     }
 
     /// A reachable block's position in [`Self::order`].
@@ -50,6 +53,10 @@ impl Cfg {
 
 /// The reachable blocks, each after its dominators, and a block's first successor before its second.
 pub fn reverse_postorder(body: &Body) -> Vec<Block> {
+    search(body, |_, _| {})
+}
+
+fn search(body: &Body, mut meet: impl FnMut(Block, Block)) -> Vec<Block> {
     let mut seen = SecondaryMap::<Block, bool>::with_capacity(body.blocks.len());
     let mut order = Vec::new();
     let mut stack = vec![(Block::ENTRY, body[Block::ENTRY].terminator.edges.iter())];
@@ -57,7 +64,10 @@ pub fn reverse_postorder(body: &Body) -> Vec<Block> {
     while let Some((block, edges)) = stack.last_mut() {
         match edges.next_back() {
             Some(edge) if std::mem::replace(&mut seen[edge.to], true) => {}
-            Some(edge) => stack.push((edge.to, body[edge.to].terminator.edges.iter())),
+            Some(edge) => {
+                meet(edge.to, *block);
+                stack.push((edge.to, body[edge.to].terminator.edges.iter()));
+            }
             None => {
                 order.push(*block);
                 stack.pop();

@@ -1,6 +1,7 @@
 //! The dominator tree, with dominance queries in constant time.
 //!
-//! Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+//! Lengauer and Tarjan, "A Fast Algorithm for Finding Dominators in a Flowgraph", in its simple
+//! form: near-linear on every graph, irreducible ones included.
 
 use super::{Block, Cfg};
 use cranelift_entity::SecondaryMap;
@@ -48,25 +49,92 @@ impl Dominators {
     }
 }
 
+/// A block, among others in preorder. Its fields are indices of those.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The semidominator, once the block is done.
+    semi: usize,
+    /// Its parent in the search, or an ancestor further up once paths have been shortened.
+    above: usize,
+    /// The block of the least semidominator from here up to `above`, exclusive.
+    least: usize,
+    dominator: usize,
+    /// The list of the blocks that this one semidominates, which 0 ends.
+    first: usize,
+    next: usize,
+}
+
 /// The rank of each block's immediate dominator, indexed by rank.
 fn parents_by_rank(cfg: &Cfg) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut parents = vec![UNKNOWN; cfg.order.len()];
-    parents[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
-            // Latest first: a chain of blocks that all jump here is then walked once.
-            let sources = cfg.incoming(block).iter().rev().map(|edge| cfg.rank(edge.from) as usize);
-            let common = sources.filter(|&from| parents[from] != UNKNOWN).reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b { a = parents[a] } else { b = parents[b] }
-                }
-                a
-            });
-            let common = common.expect("a block's first predecessor comes before it");
-            changed |= std::mem::replace(&mut parents[rank], common) != common;
+    let rank = |block| cfg.rank(block) as usize;
+    let (mut numbers, mut nodes) = (vec![0; cfg.order.len()], Vec::with_capacity(cfg.order.len()));
+    for (number, &(block, from)) in cfg.preorder.iter().enumerate() {
+        numbers[rank(block)] = number;
+        let above = numbers[rank(from)];
+        nodes.push(Node { semi: number, above, least: number, dominator: 0, first: 0, next: 0 });
+    }
+    let mut path = Vec::new();
+    for (number, &(block, _)) in cfg.preorder.iter().enumerate().rev() {
+        let mut below = nodes[number].first;
+        while below != 0 {
+            let least = least_above(&mut nodes, below, number, &mut path);
+            nodes[below].dominator = if nodes[least].semi < number { least } else { number };
+            below = nodes[below].next;
         }
+        for edge in cfg.incoming(block) {
+            let least = least_above(&mut nodes, numbers[rank(edge.from)], number, &mut path);
+            nodes[number].semi = nodes[number].semi.min(nodes[least].semi);
+        }
+        let semi = nodes[number].semi;
+        nodes[number].next = std::mem::replace(&mut nodes[semi].first, number);
+    }
+    let mut parents = vec![0; nodes.len()];
+    for (number, &(block, _)) in cfg.preorder.iter().enumerate() {
+        if nodes[number].dominator != nodes[number].semi {
+            nodes[number].dominator = nodes[nodes[number].dominator].dominator;
+        }
+        parents[rank(block)] = rank(cfg.preorder[nodes[number].dominator].0);
     }
     parents
+}
+
+/// The block of the least semidominator among `start` and its ancestors that come after `current`.
+fn least_above(nodes: &mut [Node], start: usize, current: usize, path: &mut Vec<usize>) -> usize {
+    let mut top = start;
+    while nodes[top].above > current {
+        path.push(top);
+        top = nodes[top].above;
+    }
+    while let Some(below) = path.pop() {
+        let Node { above, least, .. } = nodes[top];
+        if nodes[least].semi < nodes[nodes[below].least].semi {
+            nodes[below].least = least;
+        }
+        (nodes[below].above, top) = (above, below);
+    }
+    nodes[start].least
+}
+
+#[test]
+fn dominance_is_what_taking_a_block_away_shows() {
+    use super::{Body, Terminator};
+    for seed in 0..500 {
+        let (mut random, mut body) = (fastrand::Rng::with_seed(seed), Body::default());
+        let blocks: Vec<_> = (0..random.u8(1..24)).map(|_| body.add_block()).collect();
+        for data in body.blocks.values_mut() {
+            let edges = (0..random.u8(1..4)).map(|_| blocks[random.usize(..blocks.len())].into());
+            data.terminator.edges.extend(edges);
+        }
+        let cfg = Cfg::new(&body);
+        let dominators = Dominators::new(&cfg);
+        for &above in &cfg.order {
+            let mut cut = body.clone();
+            cut[above].terminator = Terminator::default();
+            let rest = Cfg::new(&cut);
+            for &below in &cfg.order {
+                let expected = above == below || !rest.is_reachable(below);
+                assert_eq!(dominators.dominates(above, below), expected, "seed {seed}");
+            }
+        }
+    }
 }

@@ -21,6 +21,7 @@ mod print;
 mod resource;
 mod rewrite;
 mod types;
+mod users;
 mod verify;
 
 pub use access::*;
@@ -39,6 +40,7 @@ pub use print::*;
 pub use resource::*;
 pub use rewrite::*;
 pub use types::*;
+pub use users::*;
 pub use verify::*;
 
 /// Declares a 32-bit id for use with `cranelift_entity`'s dense tables.

@@ -6,7 +6,7 @@
 
 use crate::ir::{
     BinaryOp, Body, CastOp, Cfg, Inst, InstData, Module, Object, ObjectKind, Op, POINTER_BYTES,
-    Space, Value,
+    Space, Users, Value,
 };
 use crate::passes::objects::{Located, locate};
 use cranelift_entity::SecondaryMap;
@@ -140,6 +140,8 @@ struct Memory {
     slots: BTreeMap<(Root, u64), Fact>,
     /// What was stored at unknown places.
     anywhere: BTreeMap<Root, Fact>,
+    /// What was stored at any place, known or not.
+    all: BTreeMap<Root, Fact>,
 }
 
 impl Memory {
@@ -154,11 +156,12 @@ impl Memory {
 
     fn read(&self, module: &Module, pointer: &Fact, slots: Option<Range<u64>>) -> Fact {
         let mut found = Fact::default();
-        let slots = slots.unwrap_or(0..u64::MAX);
+        let unplaced = if slots.is_some() { &self.anywhere } else { &self.all };
+        let slots = slots.unwrap_or(0..0);
         for &root in &pointer.roots {
             let known =
                 self.slots.range((root, slots.start)..(root, slots.end)).map(|(_, fact)| fact);
-            for fact in known.chain(self.anywhere.get(&root)) {
+            for fact in known.chain(unplaced.get(&root)) {
                 found.join(fact);
             }
             let from_host = match root {
@@ -177,6 +180,7 @@ impl Memory {
     fn write(&mut self, pointer: &Fact, slots: Option<Range<u64>>, value: &Fact) -> bool {
         let mut changed = false;
         for &root in pointer.roots.iter().filter(|_| !value.roots.is_empty()) {
+            self.all.entry(root).or_default().join(value);
             match slots.clone() {
                 Some(slots) => slots.for_each(|slot| {
                     changed |= self.slots.entry((root, slot)).or_default().join(value)
@@ -201,20 +205,36 @@ impl Solver<'_> {
         self.facts.of(self.module, value)
     }
 
-    /// Walks the body until nothing that an earlier instruction reads has changed.
+    /// Walks the body, and follows what loops carry back from use to use. Walks it again only if
+    /// memory has come to hold more.
     fn solve(&mut self, cfg: &Cfg) {
-        let mut again = true;
+        let (body, mut users, mut again) = (self.body, None, true);
         while std::mem::take(&mut again) {
+            let mut changed = Vec::new();
             for &block in &cfg.order {
-                for &inst in &self.body[block].insts {
-                    let fact = self.transfer(&self.body[inst], &mut again);
+                for &inst in &body[block].insts {
+                    let fact = self.transfer(&body[inst], &mut again);
                     self.facts.values[inst].join(&fact);
                 }
-                for edge in &self.body[block].terminator.edges {
-                    for (&param, &arg) in self.body[edge.to].params.iter().zip(&edge.args) {
+                for edge in &body[block].terminator.edges {
+                    for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
                         let fact = self.of(arg);
-                        again |= self.facts.values[param].join(&fact)
-                            && cfg.rank(edge.to) <= cfg.rank(block);
+                        if self.facts.values[param].join(&fact)
+                            && cfg.rank(edge.to) <= cfg.rank(block)
+                        {
+                            changed.push(param);
+                        }
+                    }
+                }
+            }
+            while let Some(value) = changed.pop() {
+                for user in users.get_or_insert_with(|| Users::new(body, cfg)).of(value) {
+                    let fact = match body[user].op {
+                        Op::Param => self.of(value.into()),
+                        _ => self.transfer(&body[user], &mut again),
+                    };
+                    if self.facts.values[user].join(&fact) {
+                        changed.push(user);
                     }
                 }
             }

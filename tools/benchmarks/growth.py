@@ -1,0 +1,264 @@
+"""Kernels that grow in one way each, to show how translation time and memory scale.
+
+`growth.py SIZE DIR` writes each as DIR/SHAPE.ll.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+Lines = Iterator[str]
+
+DEVICE = "ptr addrspace(1)"
+# SPIR-V allows 1,023 constructs inside one another, so loops nest one deep for each 20 of the size.
+SIZE_PER_LOOP = 20
+ENDING = """ret void
+}
+declare i32 @air.simd_sum.u.i32(i32)
+declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
+declare void @llvm.memcpy.p0.p1.i32(ptr, ptr addrspace(1), i32, i1)
+declare void @llvm.memcpy.p1.p0.i32(ptr addrspace(1), ptr, i32, i1)
+!air.kernel = !{!0}
+!0 = !{ptr @grow, !{}, !{!1, !2, !3}}
+!1 = !{i32 0, !"air.buffer", !"air.location_index", i32 0, i32 1, !"air.read_write"}
+!2 = !{i32 1, !"air.buffer", !"air.location_index", i32 1, i32 1, !"air.read_write"}
+!3 = !{i32 2, !"air.thread_position_in_grid"}
+"""
+
+
+def test(i: int) -> Lines:
+    """Block `b{i}`, up to its terminator: it adds to memory, and `%c{i}` tests what it found."""
+    yield f"b{i}:"
+    yield f"%x{i} = load i32, {DEVICE} %a"
+    yield f"%y{i} = add i32 %x{i}, {i}"
+    yield f"store i32 %y{i}, {DEVICE} %a"
+    yield f"%c{i} = icmp ult i32 %x{i}, %id"
+
+
+def graph(count: int, successors: Callable[[int], tuple[int, int]]) -> Lines:
+    """Blocks that each branch two ways. Block `count` is the end."""
+    yield "br label %b0"
+    for i in range(count):
+        yield from test(i)
+        yes, no = (min(max(to, 0), count) for to in successors(i))
+        yield f"br i1 %c{i}, label %b{yes}, label %b{no}"
+    yield f"b{count}:"
+    yield f"store i32 0, {DEVICE} %b"
+
+
+def instructions(size: int) -> Lines:
+    yield f"%v0 = load i32, {DEVICE} %a"
+    for i in range(size):
+        yield f"%m{i} = mul i32 %v{i}, %id"
+        yield f"%s{i} = lshr i32 %m{i}, {i % 31 + 1}"
+        yield f"%v{i + 1} = xor i32 %m{i}, %s{i}"
+    yield f"store i32 %v{size}, {DEVICE} %b"
+
+
+def diamonds(size: int) -> Lines:
+    return graph(size, lambda i: (i + 1, i + 2 - i % 2))
+
+
+def ladder(size: int) -> Lines:
+    return graph(size, lambda i: (i + 1, i + 2))
+
+
+def early_exits(size: int) -> Lines:
+    return graph(size, lambda i: (i + 1, size))
+
+
+def loops(size: int) -> Lines:
+    return graph(size, lambda i: (i, i + 1))
+
+
+def continues(size: int) -> Lines:
+    return graph(size, lambda i: (0, i + 1))
+
+
+def nested_ifs(size: int) -> Lines:
+    return graph(size, lambda i: (i + 1, size - i if i < size // 2 else i + 1))
+
+
+def nested_loops(size: int) -> Lines:
+    depth = size // SIZE_PER_LOOP
+    return graph(2 * depth, lambda i: (i + 1, i + 1 if i < depth else 2 * depth - 1 - i))
+
+
+def irreducible_pairs(size: int) -> Lines:
+    """Many cycles of two blocks, each entered at both."""
+    return graph(size, lambda i: [(i + 1, i + 2), (i + 1, i + 2), (i - 1, i + 1)][i % 3])
+
+
+def irreducible_chain(size: int) -> Lines:
+    """One cycle, entered at both ends, in which each block leads to both its neighbours."""
+    return graph(size, lambda i: (1, size - 1) if i == 0 else (i + 1, max(i - 1, 1)))
+
+
+def irreducible_tangle(size: int) -> Lines:
+    return graph(size, lambda i: (i + 1, i * 7919 % size + 1))
+
+
+def switch(size: int) -> Lines:
+    """Each case falls through to the next."""
+    cases = " ".join(f"i32 {i}, label %b{i}" for i in range(size))
+    yield f"switch i32 %id, label %b{size} [{cases}]"
+    for i in range(size):
+        yield from test(i)
+        yield f"br label %b{i + 1}"
+    yield f"b{size}:"
+
+
+def wide_phi(size: int) -> Lines:
+    """One phi with an arm for each early exit."""
+    *blocks, _ = early_exits(size)
+    yield from blocks
+    yield "%last = phi i32 " + ", ".join(f"[%y{i}, %b{i}]" for i in [*range(size), size - 1])
+    yield f"store i32 %last, {DEVICE} %b"
+
+
+def rotation(size: int, ty: str, first: Callable[[int], str]) -> Lines:
+    """A loop whose phis each take the next one's value."""
+    yield "br label %b0"
+    label, *body = test(0)
+    yield label
+    for i in range(size):
+        yield f"%p{i} = phi {ty} [{first(i)}, %entry], [%p{(i + 1) % size}, %b0]"
+    yield from body
+    yield "br i1 %c0, label %b0, label %end"
+    yield "end:"
+
+
+def phis(size: int) -> Lines:
+    yield from rotation(size, "i32", str)
+    yield f"store i32 %p0, {DEVICE} %b"
+
+
+def pointer_phis(size: int) -> Lines:
+    yield from rotation(size, DEVICE, lambda i: "%b" if i == size - 1 else "%a")
+    yield f"store i32 1, {DEVICE} %p0"
+
+
+def pointers(size: int) -> Lines:
+    """Each pointer is a step from the last, or the other buffer."""
+    yield f"%p0 = getelementptr i32, {DEVICE} %a, i32 %id"
+    for i in range(size):
+        yield f"%x{i} = load i32, {DEVICE} %p{i}"
+        yield f"%c{i} = icmp eq i32 %x{i}, {i}"
+        yield f"%q{i} = getelementptr i32, {DEVICE} %p{i}, i32 %x{i}"
+        yield f"%p{i + 1} = select i1 %c{i}, {DEVICE} %q{i}, {DEVICE} %b"
+    yield f"store i32 1, {DEVICE} %p{size}"
+
+
+def variables(size: int) -> Lines:
+    """Each variable is set in an `if` of its own, and all are read at the end."""
+    for i in range(size):
+        yield f"%v{i} = alloca i32"
+        yield f"store i32 %id, ptr %v{i}"
+    yield "br label %b0"
+    for i in range(size):
+        yield from test(i)
+        yield f"br i1 %c{i}, label %set{i}, label %b{i + 1}"
+        yield f"set{i}:"
+        yield f"store i32 %y{i}, ptr %v{i}"
+        yield f"br label %b{i + 1}"
+    yield f"b{size}:"
+    for i in range(size):
+        yield f"%r{i} = load i32, ptr %v{i}"
+        yield f"store volatile i32 %r{i}, {DEVICE} %b"
+
+
+def tangled_variables(size: int) -> Lines:
+    """Every block of the tangle adds to one of four variables."""
+    for i in range(4):
+        yield f"%v{i} = alloca i32"
+        yield f"store i32 %id, ptr %v{i}"
+    for i, line in enumerate(irreducible_tangle(size)):
+        if line.startswith("br i1"):
+            yield f"%old{i} = load i32, ptr %v{i // 6 % 4}"
+            yield f"%new{i} = add i32 %old{i}, {i}"
+            yield f"store i32 %new{i}, ptr %v{i // 6 % 4}"
+            yield f"store i32 %new{i}, {DEVICE} %b"
+        yield line
+
+
+def simd_sums(size: int) -> Lines:
+    """A SIMD-group operation in each block of the diamonds."""
+    for number, line in enumerate(diamonds(size)):
+        if line.startswith("br i1"):
+            yield f"%s{number} = call i32 @air.simd_sum.u.i32(i32 %id)"
+            yield f"store i32 %s{number}, {DEVICE} %b"
+        yield line
+
+
+def arrays(size: int) -> Lines:
+    """Variables that stay in memory, each copied from the last."""
+    yield "%v0 = alloca [4 x i32]"
+    yield f"call void @llvm.memcpy.p0.p1.i32(ptr %v0, {DEVICE} %a, i32 16, i1 false)"
+    for i in range(1, size + 1):
+        yield f"%v{i} = alloca [4 x i32]"
+        yield f"call void @llvm.memcpy.p0.p0.i32(ptr %v{i}, ptr %v{i - 1}, i32 16, i1 false)"
+        yield f"%p{i} = getelementptr i32, ptr %v{i}, i32 %id"
+        yield f"store i32 {i}, ptr %p{i}"
+    yield f"call void @llvm.memcpy.p1.p0.i32({DEVICE} %b, ptr %v{size}, i32 16, i1 false)"
+
+
+def stored_pointers(size: int) -> Lines:
+    """A table of pointers in thread memory, read at run-time indices."""
+    yield f"%table = alloca [{size} x {DEVICE}]"
+    for i in range(size):
+        yield f"%slot{i} = getelementptr {DEVICE}, ptr %table, i32 {i}"
+        yield f"%p{i} = getelementptr i32, {DEVICE} %{'ab'[i % 2]}, i32 {i}"
+        yield f"store {DEVICE} %p{i}, ptr %slot{i}"
+    yield "%x0 = add i32 %id, 1"
+    for i in range(size):
+        yield f"%at{i} = getelementptr {DEVICE}, ptr %table, i32 %x{i}"
+        yield f"%q{i} = load {DEVICE}, ptr %at{i}"
+        yield f"%x{i + 1} = load i32, {DEVICE} %q{i}"
+    yield f"store i32 %x{size}, {DEVICE} %b"
+
+
+def nested_calls(size: int) -> Lines:
+    for i in range(size):
+        yield f"call void @f{i}({DEVICE} %a, i32 %id)"
+        yield "ret void\n}"
+        yield f"define internal void @f{i}({DEVICE} %a, i32 %id) {{"
+        yield from test(0)
+
+
+SHAPES: list[Callable[[int], Lines]] = [
+    instructions,
+    diamonds,
+    ladder,
+    early_exits,
+    switch,
+    loops,
+    continues,
+    nested_ifs,
+    nested_loops,
+    nested_calls,
+    irreducible_pairs,
+    irreducible_chain,
+    irreducible_tangle,
+    phis,
+    wide_phi,
+    pointer_phis,
+    pointers,
+    stored_pointers,
+    variables,
+    tangled_variables,
+    arrays,
+    simd_sums,
+]
+
+
+def inputs(size: int) -> dict[str, str]:
+    """LLVM text by the name of its shape. `size`, up to 20,000, counts what the shape repeats."""
+    head = f"define void @grow({DEVICE} %a, {DEVICE} %b, i32 %id) {{\nentry:"
+    return {shape.__name__: "\n".join([head, *shape(size), ENDING]) for shape in SHAPES}
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    for name, text in inputs(int(sys.argv[1])).items():
+        (Path(sys.argv[2]) / f"{name}.ll").write_text(text)
