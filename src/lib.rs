@@ -34,6 +34,8 @@ pub mod cli;
 
 #[cfg(feature = "cli")]
 mod census;
+#[cfg(feature = "cli")]
+mod reduce;
 
 #[cfg(feature = "engines")]
 mod reference;
@@ -65,6 +67,7 @@ pub use air::Stage;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use interface::{Bindings, Cancel, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
+pub use interface::{Trace, Traced, TracedScalar};
 pub use library::{CacheKey, Library, translate};
 pub use read::container::Entry;
 

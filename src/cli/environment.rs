@@ -44,13 +44,11 @@ pub struct Environment {
 
 impl Environment {
     pub fn read() -> Result<Self> {
-        let mut options = Options::default();
-        let topics = words(DEBUG, TOPICS)?;
+        let text = |name| variable(name).unwrap_or_default().to_string_lossy().into_owned();
+        let mut options = with_pointer_rules(&text(POINTERS))?;
+        let topics = words(DEBUG, &text(DEBUG), TOPICS)?;
         options.debug.topics = topics.iter().copied().flatten().collect();
         options.debug.sink = Some(Arc::new(|text| note(text.trim_end())));
-        for apply in words(POINTERS, POINTER_RULES)? {
-            apply(&mut options.tuning);
-        }
         let fallback = || (!cfg!(feature = "validate")).then(|| "spirv-val".into());
         if let Some(program) = variable(SPIRV_VAL).or_else(fallback) {
             options.validator = Validator::Program(program.into());
@@ -63,6 +61,13 @@ impl Environment {
     pub fn options(&self) -> Options {
         self.options.clone()
     }
+}
+
+/// The default options under a value of `METAL2VULKAN_POINTERS`.
+pub fn with_pointer_rules(rules: &str) -> Result<Options> {
+    let mut options = Options::default();
+    words(POINTERS, rules, POINTER_RULES)?.iter().for_each(|apply| apply(&mut options.tuning));
+    Ok(options)
 }
 
 /// The variables that can change what a command does, as they are set.
@@ -92,15 +97,13 @@ fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 
-fn words<T: Copy>(name: &str, table: &[Word<T>]) -> Result<Vec<T>> {
+fn words<T: Copy>(name: &str, value: &str, table: &[Word<T>]) -> Result<Vec<T>> {
     let meaning = |word: &str| {
         table.iter().find(|row| row.0 == word).map(|row| row.1).ok_or_else(|| {
             let known: Vec<_> = table.iter().map(|row| row.0).collect();
             anyhow!("{name} has the unknown word `{word}`; it takes {}", known.join(", "))
         })
     };
-    let value = variable(name).unwrap_or_default();
-    let value = value.to_string_lossy();
     value.split(',').map(str::trim).filter(|word| !word.is_empty()).map(meaning).collect()
 }
 

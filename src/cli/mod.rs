@@ -11,13 +11,17 @@ mod folder;
 mod format;
 mod launch;
 mod list;
+mod reduce;
 mod render;
 mod reproduction;
 mod run;
 mod settings;
 mod status;
 mod textures;
+mod trace;
 mod translate;
+
+pub use environment::with_pointer_rules;
 
 use clap::{Args as _, FromArgMatches, Subcommand};
 use environment::Environment;
@@ -50,6 +54,8 @@ enum Command {
     Render(render::Args),
     /// Count what passes over many files, and group the failures by cause
     Census(census::Args),
+    /// Shrink an input while it still fails in the same way
+    Reduce(reduce::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -64,6 +70,7 @@ impl Command {
             Self::Run(args) => run::run(args, env),
             Self::Render(args) => render::run(args, env),
             Self::Census(args) => census::run(args, env),
+            Self::Reduce(args) => reduce::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut grammar(), "metal2vulkan", &mut script);

@@ -7,6 +7,7 @@ use super::reproduction::{self, INPUT};
 use super::settings::{Settings, Source, check_constants, pair};
 use super::status::{self, Status};
 use super::textures::{self, Printed};
+use super::trace::{self, Tracing};
 use crate::engine::Device;
 use crate::launch::job::Job;
 use crate::launch::names::Names;
@@ -16,6 +17,8 @@ use crate::read::Detail;
 use crate::reference::{Difference, Expected};
 use crate::{Library, Options, Validator};
 use anyhow::{Context, Result, anyhow};
+use clap::builder::ArgPredicate;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -33,12 +36,16 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: Source,
-    /// What runs the kernel
-    #[arg(long, default_value = "vulkan")]
+    /// What runs the kernel [default: vulkan, or both with --trace]
+    #[arg(long, default_value = "vulkan", hide_default_value = true)]
+    #[arg(default_value_if("trace", ArgPredicate::IsPresent, "both"))]
     engine: Engine,
     /// The steps that the reference engine gives a threadgroup [default: 500 million]
     #[arg(long, value_name = "N")]
     step_limit: Option<u32>,
+    /// The threads to trace, numbered through the grid with X first [default: all]
+    #[arg(long, value_name = "N[..END]", value_parser = trace::threads, requires = "trace")]
+    trace_threads: Option<Range<u32>>,
     /// Write a buffer afterwards, as raw bytes or as .npy
     #[arg(long, value_name = "N=FILE", value_parser = pair)]
     save: Vec<(String, String)>,
@@ -144,6 +151,18 @@ impl Args {
             files::write(path, job.to_json().as_bytes())?;
         }
 
+        if !options.trace.is_empty() {
+            let tracing = Tracing {
+                module,
+                entry: described,
+                options: &options,
+                threads: self.trace_threads.clone().unwrap_or(0..u32::MAX),
+                reference: self.engine != Engine::Vulkan,
+                vulkan: device.as_ref().zip(shader.as_ref()),
+            };
+            let status = tracing.run(&mut prepared.launch, locate)?;
+            return self.output(&prepared).map(|()| status);
+        }
         let expect = || Expected::new(&module, &described, &options, &prepared.launch);
         let expected = (self.engine == Engine::Both).then(expect).transpose().map_err(locate)?;
         match device.zip(shader) {

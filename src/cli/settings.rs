@@ -50,6 +50,10 @@ pub struct Settings {
     /// Let buffers start at any multiple of this, through a table of offsets
     #[arg(long, value_name = "BYTES")]
     offset_alignment: Option<u32>,
+    /// Record values in a buffer: all, stores, %VALUE, @FUNCTION or FILE:LINE[-LINE]
+    #[arg(long, value_name = "WHAT", value_parser = super::trace::choice, value_delimiter = ',')]
+    #[arg(num_args = 0..=1, default_missing_value = "stores")]
+    pub(super) trace: Vec<crate::interface::TraceChoice>,
     /// Skip spirv-val
     #[arg(long)]
     no_validate: bool,
@@ -124,6 +128,7 @@ impl Settings {
         };
         options.target.subgroup_size = subgroup_size;
         options.constants.clone_from(&self.constants);
+        options.trace.clone_from(&self.trace);
         options.alias_all_buffers = self.alias_all_buffers;
         options.flip_y = self.flip_y;
         options.vertex_outputs.clone_from(&self.vertex_meta);

@@ -129,6 +129,10 @@ impl Capabilities {
         reflection
             .features
             .extend(implied.chain(self.features.iter().copied()).chain(stores).map(String::from));
+        if reflection.kernel.as_ref().is_some_and(|kernel| kernel.subgroup_size.is_some()) {
+            let sized = ["subgroupSizeControl", "computeFullSubgroups"];
+            reflection.features.extend(sized.map(String::from));
+        }
         reflection.extensions.extend(
             self.extensions().into_iter().filter_map(|(_, vulkan)| vulkan).map(String::from),
         );

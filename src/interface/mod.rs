@@ -6,6 +6,7 @@ mod graphics;
 mod options;
 mod reflection;
 mod target;
+mod trace;
 
 pub use cancel::*;
 pub use dispatch::*;
@@ -13,3 +14,4 @@ pub use graphics::*;
 pub use options::*;
 pub use reflection::*;
 pub use target::*;
+pub use trace::*;

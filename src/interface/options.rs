@@ -53,6 +53,8 @@ pub struct Options {
     #[serde(skip)]
     pub(crate) tuning: Tuning,
     #[serde(skip)]
+    pub(crate) trace: Vec<super::TraceChoice>,
+    #[serde(skip)]
     pub(crate) debug: Debugging,
 }
 

@@ -53,6 +53,9 @@ pub struct Reflection {
     /// The inputs and outputs of a vertex or fragment shader; absent for kernels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub graphics: Option<Graphics>,
+    /// What a traced kernel records; absent unless tracing was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<super::Trace>,
     /// The Vulkan features to enable, by their names in Vulkan, such as `shaderInt64`.
     pub features: Vec<String>,
     /// The device extensions to enable, beyond Vulkan 1.3.
@@ -280,6 +283,7 @@ impl Reflection {
             function_constants: Vec::new(),
             kernel: (stage == Stage::Kernel).then(Kernel::default),
             graphics: (stage != Stage::Kernel).then(Graphics::default),
+            trace: None,
             features: Vec::new(),
             extensions: Vec::new(),
         }

@@ -17,6 +17,7 @@ pub mod ssa;
 pub mod stages;
 pub mod structurize;
 pub mod textures;
+pub mod trace;
 mod wide;
 
 use crate::air::{EntryPoint, Listed};
@@ -46,9 +47,14 @@ pub struct Program<'o> {
 
 impl<'o> Program<'o> {
     /// Inlines an entry point into one body.
-    pub fn new(module: Module, entry: Listed, options: &'o Options) -> Result<Self> {
-        let entry = entry.read(&module)?;
-        let program = options.debug.time("inline", || prepare::run(module, entry, options))?;
+    pub fn new(mut module: Module, entry: Listed, options: &'o Options) -> Result<Self> {
+        let mut entry = entry.read(&module)?;
+        let trace = match &options.trace[..] {
+            [] => None,
+            choices => Some(trace::insert(&mut module, &mut entry, choices)?),
+        };
+        let mut program = options.debug.time("inline", || prepare::run(module, entry, options))?;
+        program.reflection.trace = trace;
         program.inspect("inline")?;
         Ok(program)
     }

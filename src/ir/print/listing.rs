@@ -3,7 +3,8 @@
 use super::put;
 use super::spell::{Speller, commas, fast_math, opcode, type_name};
 use crate::ir::{
-    Body, Edge, Exit, Flags, Inst, InstData, Merge, Module, Op, Type, reverse_postorder,
+    Block, Body, Edge, Exit, Flags, Inst, InstData, Merge, Module, Op, Type, Value,
+    reverse_postorder,
 };
 
 /// Lists the reachable blocks, each after its dominators. The body need not pass the verifier.
@@ -46,6 +47,33 @@ pub fn print_body(module: &Module, body: &Body) -> String {
         put!(out, "\n  {}\n", format!("{word} {parts}").trim_end());
     }
     out
+}
+
+/// One instruction of a module as read, in short, with the names that LLVM's text has.
+pub fn describe(module: &Module, body: &Body, inst: Inst) -> String {
+    let data = &body[inst];
+    let mut spell = Speller::new(module);
+    let mut name = |value: Value| {
+        let Value::Inst(inst) = value else { return spell.value(value) };
+        let argument = body[Block::ENTRY].params.iter().position(|&param| param == inst);
+        match (argument, module.origins.get(&body[inst].loc)) {
+            (Some(index), _) => format!("argument {index}"),
+            (None, Some(origin)) if !origin.name.is_empty() => format!("%{}", origin.name),
+            _ => "%?".to_owned(),
+        }
+    };
+    let mut args: Vec<_> = data.args.iter().map(|&arg| name(arg)).collect();
+    let operation = match data.op {
+        Op::Param => "phi".to_owned(),
+        Op::Load { .. } => "load".to_owned(),
+        Op::Store { .. } => {
+            args.reverse();
+            "store".to_owned()
+        }
+        _ => operation(module, data),
+    };
+    let result = if data.ty == Type::VOID { String::new() } else { name(inst.into()) + " = " };
+    format!("{result}{operation} {}", commas(args)).trim_end().to_owned()
 }
 
 fn bracketed(items: impl Iterator<Item = String>) -> String {

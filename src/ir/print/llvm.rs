@@ -3,18 +3,25 @@
 use super::put;
 use super::spell::{Speller, address_space, commas, fast_math, opcode, quoted};
 use crate::ir::{
-    AtomicOp, Block, Body, Cfg, ConstData, Exit, Flags, FunctionId, Inst, LoopHint, Meta, Module,
-    Node, Op, Space, Type, TypeData, Value, sign_extend,
+    AtomicOp, Block, Body, Cfg, ConstData, Exit, Flags, FunctionId, GlobalId, Inst, LoopHint, Meta,
+    Module, Node, Op, Space, Type, TypeData, Value, sign_extend,
 };
 use hashbrown::HashMap;
 
 /// Prints a verified module as read, with all that changes its translation. Unreachable blocks are
 /// left out.
 pub fn print(module: &Module) -> String {
+    print_only(module, |_| true)
+}
+
+/// The same, with only the globals and functions whose address passes the test.
+pub fn print_only(module: &Module, keep: impl Fn(&ConstData) -> bool) -> String {
     let mut printer =
         Printer { spell: Speller::new(module), out: String::new(), loops: Vec::new() };
-    printer.globals();
-    for function in module.functions.keys() {
+    for global in module.globals.keys().filter(|&id| keep(&ConstData::Global(id))) {
+        printer.global(global);
+    }
+    for function in module.functions.keys().filter(|&id| keep(&ConstData::Function(id))) {
         printer.function(function);
     }
     printer.metadata();
@@ -32,22 +39,21 @@ struct Printer<'m> {
 }
 
 impl Printer<'_> {
-    fn globals(&mut self) {
-        for (id, global) in &self.spell.module.globals {
-            let linkage = match global.initial {
-                None => "external",
-                Some(_) if global.name.starts_with("llvm.") => "appending",
-                Some(_) => "internal",
-            };
-            let name = self.spell.address(&ConstData::Global(id));
-            let space = address_space(global.space);
-            let kind = if global.constant { "constant" } else { "global" };
-            let contents = match global.initial {
-                Some(initial) => self.spell.typed_constant(initial),
-                None => self.spell.ty(global.ty),
-            };
-            put!(self.out, "{name} = {linkage}{space} {kind} {contents}\n");
-        }
+    fn global(&mut self, id: GlobalId) {
+        let global = &self.spell.module.globals[id];
+        let linkage = match global.initial {
+            None => "external",
+            Some(_) if global.name.starts_with("llvm.") => "appending",
+            Some(_) => "internal",
+        };
+        let name = self.spell.address(&ConstData::Global(id));
+        let space = address_space(global.space);
+        let kind = if global.constant { "constant" } else { "global" };
+        let contents = match global.initial {
+            Some(initial) => self.spell.typed_constant(initial),
+            None => self.spell.ty(global.ty),
+        };
+        put!(self.out, "{name} = {linkage}{space} {kind} {contents}\n");
     }
 
     fn is_metadata(&self, ty: Type) -> bool {

@@ -4,8 +4,8 @@ mod listing;
 mod llvm;
 mod spell;
 
-pub use listing::print_body;
-pub use llvm::print;
+pub use listing::{describe, print_body};
+pub use llvm::{print, print_only};
 pub use spell::{opcode, type_name};
 
 /// Appends formatted text to a `String`, which cannot fail.

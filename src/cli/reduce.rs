@@ -1,0 +1,221 @@
+//! `reduce`: shrinks an input while it still fails in the same way.
+//!
+//! Each candidate is tried in a process of its own, so a crash or a hang, also of the driver, is
+//! one more way to fail.
+
+use super::environment::{Environment, REPRO_DIR};
+use super::files::{self, Input, is_standard};
+use super::launch;
+use super::settings::{Settings, Source};
+use super::status::{Status, note};
+use crate::read::Detail;
+use crate::{Library, reduce};
+use anyhow::{Context, Result, bail, ensure};
+use clap::parser::ValueSource;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+const EXAMPLES: &str = "\
+Without a launch, the failure to keep is that of translating: a refusal, a crash or invalid output.
+With one, it is that of `run --engine both`, and the launch is written beside the result.
+
+Examples:
+  metal2vulkan reduce library.metallib --entry NAME -o small.ll
+  metal2vulkan reduce input --job job.json -o small.ll
+  metal2vulkan reduce shader.ll -o small.ll -- grep -q frem";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The result, as LLVM text
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// An attempt that takes longer counts as a hang
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// Keep this command succeeding instead. It gets a file in place of `{}`, or else last
+    #[arg(last = true)]
+    command: Vec<String>,
+    #[command(flatten)]
+    launch: launch::Args,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+const CANDIDATE: &str = "candidate.ll";
+
+pub fn run(args: Args, _: &Environment) -> Result<Status> {
+    let input = Input::open(&args.source.input)?;
+    input.protect_from(&args.output)?;
+    let launch = given::<launch::Args>();
+    let job = (!launch.is_empty()).then(|| args.launch.job()).transpose()?;
+    ensure!(job.is_none() || args.command.is_empty(), "give a launch or a command, not both");
+    ensure!(job.is_none() || !is_standard(&args.output), "with a launch, -o must name a file");
+
+    let name = args.source.entry.clone().or(job.as_ref().and_then(|job| job.entry.clone()));
+    let loaded = Library::open(&input)
+        .and_then(|library| Ok(library.load(library.find(name.as_deref())?, Detail::Lean)));
+    let text = str::from_utf8(&input).ok().filter(|text| !text.contains('\0'));
+    let (loaded, original) = match (loaded.flatten(), text) {
+        (Ok(loaded), Some(text)) => (Some(loaded), text.to_owned()),
+        (Ok(loaded), None) => {
+            let text = crate::ir::print(&loaded.0);
+            (Some(loaded), text)
+        }
+        (Err(error), Some(text)) if error.kind() != crate::ErrorKind::Usage => (None, text.into()),
+        (Err(error), _) => return Err(input.blame(error)),
+    };
+    let name = loaded.as_ref().map(|(module, it)| module.functions[it.function].name.clone());
+    let mut settings = given::<Settings>();
+    let entry = name.or(args.source.entry.clone()).map(|name| format!("--entry={name}"));
+
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let mut probe =
+        Probe { folder: folder.path(), limit: Duration::from_secs(args.timeout.into()) };
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    let own = |verb: &str, rest: &[&[String]]| -> Result<Vec<String>> {
+        let program = std::env::current_exe()?.display().to_string();
+        let start = [program, verb.into(), path(CANDIDATE)];
+        Ok(start.into_iter().chain(entry.clone()).chain(rest.concat()).collect())
+    };
+    let (mut saved_job, job_path) = (None, args.output.with_extension("job.json"));
+    let (command, directive) = if job.is_some() {
+        // A saved job names buffers by index, so it stays valid as arguments go.
+        let save = ["--engine=reference".into(), format!("--save-job={}", path("job.json"))];
+        let ending = probe.run(&own("run", &[&settings, &launch, &save])?, &original)?;
+        saved_job = Some(fs::read(path("job.json")).ok().with_context(|| ending.message)?);
+        settings.retain(|setting| !setting.starts_with("--constant="));
+        settings.push("--engine=both".into());
+        let job_name = job_path.file_name().unwrap_or_default().display();
+        let directive = format!("run --job %S/{job_name} {}", settings.join(" "));
+        (own("run", &[&settings, &[format!("--job={}", path("job.json"))]])?, Some(directive))
+    } else if args.command.is_empty() {
+        let command = own("translate", &[&settings, &["--output=-".into()]])?;
+        (command, Some(format!("translate {}", settings.join(" "))))
+    } else {
+        let placed = args.command.iter().map(|word| word.replace("{}", &path(CANDIDATE)));
+        let last = (!args.command.iter().any(|word| word.contains("{}"))).then(|| path(CANDIDATE));
+        (placed.chain(last).collect(), None)
+    };
+
+    let start = Instant::now();
+    let mut wanted = probe.run(&command, &original)?;
+    match (wanted.kind.is_empty(), directive.is_some()) {
+        (true, true) => bail!("there is nothing to reduce: {} does not fail", input.name()),
+        (false, false) => bail!("the command does not succeed on the input: {}", wanted.message),
+        (false, true) => note(&format!("keeping: {}", wanted.message)),
+        (true, false) => {}
+    }
+    // An edit can make a loop endless.
+    probe.limit = probe.limit.min(4 * start.elapsed() + Duration::from_secs(3));
+    let (mut attempts, mut shown) = (0, usize::MAX);
+    let mut test = |text: &str| -> Result<bool> {
+        let (ending, lines) = (probe.run(&command, text)?, text.lines().count());
+        attempts += 1;
+        if ending.kind != wanted.kind {
+            return Ok(false);
+        }
+        wanted = ending;
+        if lines <= shown / 2 {
+            note(&format!("{lines} lines after {attempts} attempts"));
+            shown = lines;
+        }
+        Ok(true)
+    };
+    let reduced = loaded.map(|(module, _)| reduce::module(module, &mut test)).transpose()?;
+    let mut reduced = match reduced.flatten() {
+        Some(reduced) => reduced,
+        None => reduce::lines(&original, &mut test)?,
+    };
+    if let Some(directive) = directive {
+        reduced = format!("; {}\n; RUN: {}\n{reduced}", wanted.message, directive.trim_end());
+    }
+    let mut outputs = vec![(args.output.as_path(), reduced.as_bytes())];
+    outputs.extend(saved_job.as_deref().map(|job| (job_path.as_path(), job)));
+    files::write_all(&outputs)?;
+    let [before, after] = [&original, &reduced].map(|text| text.lines().count());
+    note(&format!("reduced {before} lines to {after} in {attempts} attempts"));
+    Ok(Status::Success)
+}
+
+/// The options of one group that the command line gave, as words for another command.
+fn given<Group: clap::Args>() -> Vec<String> {
+    let all = super::grammar().get_matches();
+    let (matches, mut words) = (all.subcommand().map_or(&all, |(_, matches)| matches), Vec::new());
+    for option in Group::augment_args(clap::Command::new("")).get_arguments() {
+        let (id, long) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
+        if matches.value_source(id) == Some(ValueSource::CommandLine) {
+            let values = matches.get_raw(id).into_iter().flatten();
+            words.extend(values.map(|value| match option.get_action().takes_values() {
+                true => format!("--{long}={}", value.display()),
+                false => format!("--{long}"),
+            }));
+        }
+    }
+    words
+}
+
+/// How an attempt ended.
+struct Ending {
+    /// Equal for two that failed in the same way; empty for success.
+    kind: String,
+    message: String,
+}
+
+struct Probe<'a> {
+    folder: &'a Path,
+    limit: Duration,
+}
+
+impl Probe<'_> {
+    fn run(&self, words: &[String], text: &str) -> Result<Ending> {
+        let (candidate, log) = (self.folder.join(CANDIDATE), self.folder.join("log"));
+        fs::write(&candidate, text).context("cannot write a temporary file")?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).env_remove(REPRO_DIR).stdin(Stdio::null()).stdout(Stdio::null());
+        let child = command.stderr(File::create(&log)?).spawn();
+        let mut child = child.with_context(|| format!("cannot run `{}`", words[0]))?;
+        let (start, plain) =
+            (Instant::now(), |it: &str| Ending { kind: it.into(), message: it.into() });
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if start.elapsed() < self.limit => {
+                    std::thread::sleep(Duration::from_millis(1).max(start.elapsed() / 20));
+                }
+                None => {
+                    child.kill().and_then(|()| child.wait())?;
+                    return Ok(plain("it does not end in time"));
+                }
+            }
+        };
+        let log = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+        let error = log.lines().find_map(|line| line.strip_prefix("error: "));
+        Ok(match (status.code(), error) {
+            (Some(0), _) => plain(""),
+            (Some(1), _) if words.iter().any(|word| word == "--engine=both") => {
+                plain("the engines give different results")
+            }
+            (Some(code), Some(error)) => {
+                let placed = error.strip_prefix(&candidate.display().to_string());
+                let message = placed.and_then(|it| it.split_once(": ")).map_or(error, |it| it.1);
+                let panic = log.split_once("first panic at").and_then(|it| it.1.lines().next());
+                let kind =
+                    format!("{code} {} {}", without_names(message), panic.unwrap_or_default());
+                Ending { kind, message: message.into() }
+            }
+            _ => plain(&status.to_string()),
+        })
+    }
+}
+
+/// A message without the numbers and the names of values, which change as a module shrinks.
+fn without_names(message: &str) -> String {
+    let words = message.split(' ').filter(|word| !word.contains('%'));
+    words.flat_map(str::chars).filter(|letter| !letter.is_ascii_digit()).collect()
+}

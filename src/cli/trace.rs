@@ -1,0 +1,278 @@
+//! `run --trace`: shows the values that a kernel records, up to the first on which the engines
+//! disagree.
+
+use super::files;
+use super::status::{Status, note};
+use crate::air::EntryPoint;
+use crate::engine::{Device, Launch};
+use crate::interface::{Trace, TraceChoice, Traced, TracedScalar};
+use crate::ir::{Float, Module};
+use crate::reference::{ADDRESS, Byte, Cell, Code, Machine, Settings, gather};
+use crate::{Error, Options, Shader, passes};
+use anyhow::{Context, Result, ensure};
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt::Write;
+use std::ops::Range;
+
+/// The words of records to make room for at first, and at most.
+const ROOM: Range<u32> = 1 << 14..1 << 21;
+
+pub fn choice(text: &str) -> Result<TraceChoice> {
+    let (file, lines) = text.rsplit_once(':').unwrap_or(("", text));
+    let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+    Ok(match text.split_at_checked(1) {
+        _ if text == "all" => TraceChoice::All,
+        _ if text == "stores" => TraceChoice::Stores,
+        Some(("%", name)) if !name.is_empty() => TraceChoice::Value(name.into()),
+        Some(("@", name)) => TraceChoice::Function(name.into()),
+        _ => {
+            let lines = first.parse().and_then(|first| Ok(first..=last.parse()?)).ok();
+            let expected = "expected `all`, `stores`, `%VALUE`, `@FUNCTION` or `FILE:LINE[-LINE]`";
+            TraceChoice::Lines(file.into(), lines.context(expected)?)
+        }
+    })
+}
+
+pub fn threads(text: &str) -> Result<Range<u32>> {
+    let threads = match text.split_once("..") {
+        Some((first, end)) => first.parse()?..end.parse()?,
+        None => text.parse().map(|only: u32| only..only.saturating_add(1))?,
+    };
+    ensure!(!threads.is_empty(), "the range has no thread");
+    Ok(threads)
+}
+
+/// What one engine recorded.
+struct Log {
+    /// After the header. A device's are exact.
+    bytes: Vec<Byte>,
+    /// The words that all records would take.
+    needed: u32,
+}
+
+/// One thread's values at one point.
+struct Record<'a> {
+    thread: u32,
+    point: u32,
+    values: Vec<(&'a Traced, Vec<Cell>)>,
+}
+
+impl Log {
+    /// Runs `engine`, which gives the trace buffer's bytes, again if the first room was too small.
+    fn of(
+        launch: &mut Launch,
+        threads: &Range<u32>,
+        mut engine: impl FnMut(&mut Launch) -> crate::Result<Vec<Byte>>,
+    ) -> crate::Result<Self> {
+        let mut room = ROOM.start;
+        loop {
+            let header = [0, room, threads.start, threads.end - threads.start];
+            let mut buffer: Vec<_> = header.into_iter().flat_map(u32::to_le_bytes).collect();
+            buffer.resize(4 * (Trace::HEADER_WORDS + room) as usize, 0);
+            let mut attempt = launch.clone();
+            attempt.buffers.insert(Trace::BUFFER, buffer);
+            let mut bytes = engine(&mut attempt)?;
+            let needed = gather(&bytes[..4], 32).bits as u32;
+            if needed <= room || room == ROOM.end {
+                attempt.buffers.remove(&Trace::BUFFER);
+                *launch = attempt;
+                return Ok(Self {
+                    bytes: bytes.split_off(4 * Trace::HEADER_WORDS as usize),
+                    needed,
+                });
+            }
+            room = needed.min(ROOM.end);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.needed as usize * 4 > self.bytes.len()
+    }
+
+    fn records<'a>(&'a self, trace: &'a Trace) -> impl Iterator<Item = Record<'a>> {
+        let mut rest = &self.bytes[..];
+        std::iter::from_fn(move || {
+            let mut read = |scalar: TracedScalar| {
+                let bytes = rest.split_off(..4 * scalar.words() as usize)?;
+                Some(gather(&bytes[..width(scalar) as usize / 8], width(scalar)))
+            };
+            let [thread, point] = [(); 2].map(|()| Some(read(TracedScalar::Int)?.bits as u32));
+            let values = trace.points.get(point?.checked_sub(1)? as usize)?.iter().map(|traced| {
+                Some((traced, traced.scalars.iter().map(|&it| read(it)).collect::<Option<_>>()?))
+            });
+            Some(Record { thread: thread?, point: point?, values: values.collect::<Option<_>>()? })
+        })
+    }
+}
+
+fn format_of(scalar: TracedScalar) -> Option<Float> {
+    match scalar {
+        TracedScalar::Half => Some(Float::Half),
+        TracedScalar::Bfloat => Some(Float::BFloat),
+        TracedScalar::Float => Some(Float::Single),
+        TracedScalar::Double => Some(Float::Double),
+        _ => None,
+    }
+}
+
+fn width(scalar: TracedScalar) -> u32 {
+    format_of(scalar).map_or(32 * scalar.words(), Float::bits)
+}
+
+fn show(traced: &Traced, cells: &[Cell]) -> String {
+    let words = traced.scalars.iter().zip(cells).map(|(&scalar, cell)| match scalar {
+        _ if cell.unknown == crate::ir::mask(width(scalar)) => "?".to_owned(),
+        TracedScalar::Offset => format!("byte {}", cell.bits as i32),
+        TracedScalar::Double => format!("{:?}", f64::from_bits(cell.bits)),
+        _ => match format_of(scalar) {
+            Some(format) => format!("{:?}", format.decode(cell.bits) as f32),
+            None => crate::ir::sign_extend(cell.bits, width(scalar)).to_string(),
+        },
+    });
+    words.collect::<Vec<_>>().join(", ")
+}
+
+/// An instruction, with its source line and its function.
+fn place(Traced { instruction, function, source, .. }: &Traced) -> String {
+    let source = source.as_ref().map(|source| format!(" at {source}")).unwrap_or_default();
+    format!("`{instruction}` in `{function}`{source}")
+}
+
+/// One traced launch.
+pub struct Tracing<'a> {
+    pub module: Module,
+    pub entry: EntryPoint,
+    pub options: &'a Options,
+    pub threads: Range<u32>,
+    /// Whether the reference engine runs, and the device if Vulkan does.
+    pub reference: bool,
+    pub vulkan: Option<(&'a Device, &'a Shader)>,
+}
+
+impl Tracing<'_> {
+    /// Prints the trace, and leaves the results in the launch: Vulkan's, if it runs.
+    pub fn run(
+        mut self,
+        launch: &mut Launch,
+        blame: impl Fn(Error) -> anyhow::Error,
+    ) -> Result<Status> {
+        let taken = launch.buffers.contains_key(&Trace::BUFFER);
+        ensure!(!taken, "buffer {} is the trace's own", Trace::BUFFER);
+        let trace = passes::trace::insert(&mut self.module, &mut self.entry, &self.options.trace);
+        let (trace, given) = (trace.map_err(&blame)?, launch.clone());
+        let mut logs = Vec::new();
+        if self.reference {
+            let mut warnings = Vec::new();
+            let log =
+                Log::of(launch, &self.threads, |launch| self.interpret(launch, &mut warnings));
+            logs.push(log.map_err(&blame)?);
+            warnings.into_iter().for_each(|it| note(&format!("warning: {}", blame(it))));
+        }
+        if let Some((device, shader)) = self.vulkan {
+            *launch = given;
+            let log = Log::of(launch, &self.threads, |launch| {
+                device.run(shader, launch)?;
+                Ok(launch.buffers[&Trace::BUFFER].iter().map(|&it| Byte::given(it, 0)).collect())
+            });
+            logs.push(log.map_err(&blame)?);
+        }
+        let mut report = Report { text: String::new(), launch, values: 0 };
+        let difference = report.list(&trace, &logs[0], logs.get(1));
+        if logs.iter().any(Log::is_full) {
+            note("warning: the trace is cut short; choose fewer instructions, or --trace-threads");
+        }
+        let ending = match (&difference, logs.len()) {
+            (Some(difference), _) => format!("first difference: {difference}\n"),
+            (None, 1) => String::new(),
+            (None, _) => format!("the engines agree on {} values\n", report.values),
+        };
+        files::print(&(report.text + &ending))?;
+        Ok(if difference.is_some() { Status::Difference } else { Status::Success })
+    }
+
+    fn interpret(
+        &self,
+        launch: &mut Launch,
+        warnings: &mut Vec<Error>,
+    ) -> crate::Result<Vec<Byte>> {
+        let code = Code::new(&self.module, &self.entry, self.options.tuning.simd_width())?;
+        let mut machine = Machine::new(&code, self.options, Settings::default())?;
+        machine.dispatch(launch)?;
+        machine.save(launch);
+        *warnings = machine.report.warnings().cloned().collect();
+        let trace = machine.buffers().find(|&(index, _)| index == Trace::BUFFER);
+        Ok(trace.map(|(_, bytes)| bytes.to_vec()).unwrap_or_default())
+    }
+}
+
+struct Report<'a> {
+    text: String,
+    launch: &'a Launch,
+    values: usize,
+}
+
+impl Report<'_> {
+    fn thread(&self, number: u32) -> String {
+        match self.launch.grid {
+            [_, 1, 1] => format!("thread {number}"),
+            [x, y, _] => {
+                format!("thread {number} ({}, {}, {})", number % x, number / x % y, number / x / y)
+            }
+        }
+    }
+
+    /// Lists a log up to the first value on which the device's disagrees, and describes that.
+    fn list(&mut self, trace: &Trace, log: &Log, device: Option<&Log>) -> Option<String> {
+        let mut found = BTreeMap::<u32, VecDeque<Record<'_>>>::new();
+        for record in device.iter().flat_map(|log| log.records(trace)) {
+            found.entry(record.thread).or_default().push_back(record);
+        }
+        let next = |record: Option<&Record<'_>>| {
+            record.map_or("its end".into(), |record| place(record.values[0].0))
+        };
+        let parting = |thread, reference, vulkan| {
+            let (reference, vulkan) = (next(reference), next(vulkan));
+            format!(
+                "{thread} takes another path\n  reference: to {reference}\n  Vulkan:    to {vulkan}"
+            )
+        };
+        for record in log.records(trace) {
+            let thread = self.thread(record.thread);
+            let other = found.get_mut(&record.thread).and_then(VecDeque::pop_front);
+            match &other {
+                Some(other) if other.point == record.point => {}
+                None if device.is_none() => {}
+                // What follows could be an effect of what is missing.
+                None if device.is_some_and(Log::is_full) => return None,
+                _ => return Some(parting(thread, Some(&record), other.as_ref())),
+            }
+            for (index, (traced, cells)) in record.values.iter().enumerate() {
+                let (shown, theirs) =
+                    (show(traced, cells), other.as_ref().map(|it| &it.values[index].1));
+                if let Some(theirs) = theirs.filter(|theirs| !self.agree(traced, cells, theirs)) {
+                    let (place, theirs) = (place(traced), show(traced, theirs));
+                    return Some(format!(
+                        "{thread}, {place}\n  reference: {shown}\n  Vulkan:    {theirs}"
+                    ));
+                }
+                let source = traced.source.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+                let _ = writeln!(self.text, "{thread}: {source}{} -> {shown}", traced.instruction);
+                self.values += 1;
+            }
+        }
+        let extra = found.values().find_map(VecDeque::front).filter(|_| !log.is_full())?;
+        Some(parting(self.thread(extra.thread), None, Some(extra)))
+    }
+
+    /// Each engine picks its own addresses, so only offsets from a bound buffer can be compared.
+    fn agree(&self, traced: &Traced, expected: &[Cell], found: &[Cell]) -> bool {
+        let mut scalars = traced.scalars.iter().zip(expected.iter().zip(found));
+        scalars.all(|(&scalar, (expected, found))| match scalar {
+            TracedScalar::Offset => {
+                !self.launch.pointers.is_empty()
+                    || (expected.bits ^ found.bits) & !expected.unknown == 0
+            }
+            _ => expected.taint & ADDRESS != 0 || expected.allows(width(scalar), found.bits),
+        })
+    }
+}
