@@ -2,7 +2,10 @@
 
 mod cases;
 mod cli;
+mod debugging;
+mod generated;
 mod hosting;
 mod kernels;
 mod maths;
+mod stack;
 mod support;

@@ -44,11 +44,20 @@ pub fn with_device(work: impl FnOnce(&Device)) {
     with_lanes(LANES, work);
 }
 
+/// As [`with_device`], for many shaders that each run briefly: lavapipe does not optimise them.
+pub fn with_quick_compiles(work: impl FnOnce(&Device)) {
+    with_driver(4, &[("GALLIVM_PERF", "nopt")], work);
+}
+
 /// Does `work` on lavapipe with subgroups of `lanes`. Call it on the test's own thread.
 ///
 /// The whole test runs again in another process, once for each lane count, and only there is `work`
 /// called. So `work` must make its own assertions, and should hold all that is slow.
 pub fn with_lanes(lanes: u32, work: impl FnOnce(&Device)) {
+    with_driver(lanes, &[], work);
+}
+
+fn with_driver(lanes: u32, variables: &[(&str, &str)], work: impl FnOnce(&Device)) {
     static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open().unwrap());
     thread_local!(static STARTED: RefCell<Vec<u32>> = RefCell::default());
     match env::var(CHILD) {
@@ -59,17 +68,17 @@ pub fn with_lanes(lanes: u32, work: impl FnOnce(&Device)) {
         }
         Err(_) if !STARTED.with_borrow(|started| started.contains(&lanes)) => {
             STARTED.with_borrow_mut(|started| started.push(lanes));
-            run_again(lanes);
+            run_again(lanes, variables);
         }
         _ => {}
     }
 }
 
-fn run_again(lanes: u32) {
+fn run_again(lanes: u32, variables: &[(&str, &str)]) {
     let mut test = Command::new(env::current_exe().unwrap());
     test.arg(thread::current().name().expect("a test's own thread"));
     test.words("--exact --include-ignored --nocapture --quiet").env(CHILD, lanes.to_string());
-    let outcome = use_lavapipe(&mut test, lanes).run();
+    let outcome = use_lavapipe(&mut test, lanes).envs(variables.iter().copied()).run();
     // The layer prints its messages about a Vulkan instance that does not listen to them.
     let (text, objections) = (outcome.text(), ["Validation Error", "Validation Warning"]);
     let passed = text.contains("ok. 1 passed") && !objections.iter().any(|it| text.contains(it));
