@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// counts the words that records needed, also those that did not fit. A record is a thread's
 /// number, the number of a point counted from 1, and that point's values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Trace {
     /// For each point of the code that writes a record, the values in it.
@@ -23,6 +24,7 @@ impl Trace {
 
 /// One instruction whose result is recorded, or its operands if it has none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Traced {
     /// The instruction, in short, with the names that LLVM's text has.
@@ -37,6 +39,7 @@ pub struct Traced {
 
 /// One number of a record. It takes the low bytes of one word, or two words if it has 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TracedScalar {
