@@ -3,7 +3,7 @@
 //! Operands are those of the call. Unless a variant says otherwise, they and the result have one
 //! type, a scalar or a vector, and a vector is handled lane by lane.
 
-use super::{AtomicOp, Effect, FragmentOp, TextureCall};
+use super::{AtomicOp, Effect, Flags, Float, FragmentOp, TextureCall};
 
 /// A function that a module declares and does not define.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +93,14 @@ impl Intrinsic {
 pub enum Precision {
     Precise,
     Fast,
+}
+
+impl Precision {
+    /// The table for one call. The functions of 16-bit floats have no fast names, so there the
+    /// call's flags tell.
+    pub fn of_call(self, format: Float, flags: Flags) -> Self {
+        if format.bits() == 16 && flags.contains(Flags::APPROXIMATE) { Self::Fast } else { self }
+    }
 }
 
 /// How an integer's top bit is read.

@@ -158,6 +158,7 @@ pub fn function(
     operands: &[Cell],
 ) -> [Cell; 2] {
     use FloatFn::*;
+    let precision = precision.of_call(format, flags);
     let fusable = function == Fma && flags.contains(Flags::CONTRACT);
     let bits: SmallVec<[u64; 8]> = operands.iter().map(|cell| cell.bits).collect();
     let [first, second] = maths::float(function, format, &bits);

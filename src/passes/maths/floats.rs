@@ -8,7 +8,7 @@ use super::{Results, angles, rounded};
 use crate::error::{Error, Result};
 use crate::interface::Target;
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Flags, Float, FloatFn, Precision, Type, mask};
+use crate::ir::{Flags, Float, FloatFn, Operand, Precision, Type, mask};
 use crate::passes::expr::Expr;
 use spirv::GlslStd450Op as Glsl;
 use std::f64::consts::{LOG2_10, LOG2_E, LOG10_2, PI};
@@ -23,6 +23,7 @@ pub fn expand<'a>(
 ) -> Result<Results<'a>> {
     let args = [0, 1, 2].map(|index| args.get(index).map_or(args[0], |arg| arg.spread(args[0])));
     let (ty, format) = (args[0].ty(), args[0].format().unwrap_or(Float::Single));
+    let precision = precision.of_call(format, args[0].builder(|b| b.flags));
     let is_fused = target.fused_multiply_add && format.bits() > 16;
     let function = match function {
         FloatFn::Fma if is_fused || allows(args[0], Flags::CONTRACT) => FloatFn::MulAdd,
@@ -54,7 +55,7 @@ pub fn expand<'a>(
     Ok((narrow(first, types[0]), second.zip(types.get(1)).map(|(second, &ty)| narrow(second, ty))))
 }
 
-fn allows(x: Expr, flags: Flags) -> bool {
+pub fn allows(x: Expr, flags: Flags) -> bool {
     x.builder(|b| b.flags.contains(flags))
 }
 
@@ -68,8 +69,9 @@ pub fn greatest<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 }
 
 /// NaN gives `low`.
-pub fn clamp(x: Expr, low: f64, high: f64) -> Expr {
-    least(greatest(x, x.constant(low)), x.constant(high))
+pub fn clamp(x: Expr, low: impl Operand, high: impl Operand) -> Expr {
+    let op = if allows(x, Flags::NO_NAN) { Glsl::FClamp } else { Glsl::NClamp };
+    x.glsl(op, &[x.constant(low), x.constant(high)])
 }
 
 /// A float's bits without the sign.
@@ -116,7 +118,7 @@ fn short<'a>(
         Min3 => least(least(x, y), z),
         Max3 => greatest(greatest(x, y), z),
         Median3 => greatest(least(x, y), least(greatest(x, y), z)),
-        Clamp => least(greatest(x, y), z),
+        Clamp => clamp(x, y, z),
         Minimum | Maximum => {
             let (extreme, zero) = match function {
                 Minimum => (least(x, y), x.bits() | y.bits()),
@@ -130,6 +132,7 @@ fn short<'a>(
         CopySign => copy_sign(x, y),
         NextAfter => next_after(x, y),
         IsClass => (y >> class(x, format).low(y.width())).low(1),
+        Pow if y.known() == Some(2.0) => x * x,
         MulAdd => x.mul_add(y, z),
         Mix if allows(x, Flags::FAST) => x.glsl(Glsl::FMix, &[y, z]),
         Mix => (y - x).mul_add(z, x),

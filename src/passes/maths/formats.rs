@@ -1,12 +1,13 @@
 //! Metal's conversions, and its packed formats.
 
-use super::floats::{clamp, greatest, least};
+use super::floats::{allows, clamp, greatest, least};
 use super::powers::powr;
 use super::rounded::{exponent, two_to};
 use crate::ir::Sign::{self, Signed, Unsigned};
-use crate::ir::{Builder, CastOp, Flags, Float, InstData, Packing, Type, Value, Values, mask};
+use crate::ir::{Builder, CastOp, Flags, Float, InstData, Op, Packing, Type, Value, Values, mask};
 use crate::passes::expr::{Expr, formula};
 use crate::passes::numbers::{half_from_bits, small_float_bits};
+use spirv::GlslStd450Op as Glsl;
 
 /// `air.convert`, to the scalar of `ty`.
 pub fn convert(x: Expr, from: Sign, ty: Type, to: Sign) -> Expr {
@@ -17,8 +18,7 @@ pub fn convert(x: Expr, from: Sign, ty: Type, to: Sign) -> Expr {
         (None, None) if width == 1 => x.ne(0),
         (None, None) => x.resize(width, from),
         (Some(format), None) => {
-            // A call that gives an integer has no flags, but its operand's hold for it too.
-            x.builder(|b| b.flags = b.body.def(x.value).map_or(Flags::NONE, |data| data.flags));
+            x.builder(|b| b.flags = operand_flags(b, x.value));
             match format {
                 _ if width == 1 => x.ne(0.0),
                 Float::Double => saturate(x, width, to),
@@ -28,12 +28,21 @@ pub fn convert(x: Expr, from: Sign, ty: Type, to: Sign) -> Expr {
     }
 }
 
+fn without_nan(x: Expr) -> Expr {
+    if allows(x, Flags::NO_NAN) { x } else { x.except(x.is_nan(), 0.0) }
+}
+
+/// A call that gives an integer has no flags, but its operand's hold for it too.
+fn operand_flags(builder: &Builder<'_>, operand: Value) -> Flags {
+    builder.body.def(operand).map_or(Flags::NONE, |data| data.flags)
+}
+
 /// A float's whole part, or the nearest integer of this width; 0 for NaN.
 fn saturate(x: Expr, width: u32, sign: Sign) -> Expr {
     let highest = mask(width - u32::from(sign == Signed));
     let end = (u128::from(highest) + 1) as f64;
     let (op, from_start) = match sign {
-        Signed => (CastOp::FpToSi, greatest(x.except(x.is_nan(), 0.0), x.constant(-end))),
+        Signed => (CastOp::FpToSi, greatest(without_nan(x), x.constant(-end))),
         Unsigned => (CastOp::FpToUi, greatest(x, x.constant(0.0))),
     };
     if width <= 24 {
@@ -50,7 +59,7 @@ fn unit(sign: Sign, width: u32) -> f64 {
 
 fn to_fixed(x: Expr, sign: Sign, width: u32) -> Expr {
     let x = match sign {
-        Signed => clamp(x.except(x.is_nan(), 0.0), -1.0, 1.0),
+        Signed => clamp(without_nan(x), -1.0, 1.0),
         Unsigned => clamp(x, 0.0, 1.0),
     };
     let fixed = (x * unit(sign, width)).rint().to_int();
@@ -92,7 +101,24 @@ fn shared_exponent<'a>(lanes: &[Expr<'a>]) -> (Expr<'a>, Expr<'a>) {
     (exponent, two_to(24 - exponent))
 }
 
+/// The instructions that pack and unpack a format, if SPIR-V has them.
+fn built_in(packing: Packing) -> Option<(Glsl, Glsl)> {
+    let Packing::Normalised(sign, widths) = packing else { return None };
+    Some(match (sign, widths) {
+        (Unsigned, [8, 8, 8, 8]) => (Glsl::PackUnorm4x8, Glsl::UnpackUnorm4x8),
+        (Signed, [8, 8, 8, 8]) => (Glsl::PackSnorm4x8, Glsl::UnpackSnorm4x8),
+        (Unsigned, [16, 16, 0, 0]) => (Glsl::PackUnorm2x16, Glsl::UnpackUnorm2x16),
+        (Signed, [16, 16, 0, 0]) => (Glsl::PackSnorm2x16, Glsl::UnpackSnorm2x16),
+        _ => return None,
+    })
+}
+
 pub fn pack(builder: &mut Builder<'_>, packing: Packing, data: &InstData) -> Value {
+    if let Some((op, _)) = built_in(packing) {
+        builder.flags = operand_flags(builder, data.args[0]);
+        let lanes = formula(builder, &data.args, |x| without_nan(x[0].rounded(Type::F32)).value);
+        return builder.emit(Op::Glsl(op), data.ty, &[lanes]);
+    }
     builder.flags = Flags::NONE;
     let total = builder.types().bits(data.ty);
     formula(builder, &data.args, |args| {
@@ -120,6 +146,11 @@ pub fn pack(builder: &mut Builder<'_>, packing: Packing, data: &InstData) -> Val
 }
 
 pub fn unpack(builder: &mut Builder<'_>, packing: Packing, data: &InstData) -> Value {
+    if let Some((_, op)) = built_in(packing) {
+        let floats = builder.module.types.with_scalar(data.ty, Type::F32);
+        let lanes = builder.emit(Op::Glsl(op), floats, &data.args);
+        return formula(builder, &[lanes], |x| x[0].rounded(data.ty).value);
+    }
     if packing == Packing::Srgb4x8 {
         builder.flags = Flags::NONE;
     }

@@ -207,7 +207,8 @@ fn case(
 }
 
 fn library(precision: Precision, format: Float, lanes: usize) -> Vec<Case> {
-    let (flags, prefix) = if precision == Fast { ("fast ", "fast_") } else { ("", "") };
+    let flags = if precision == Fast { "fast " } else { "" };
+    let prefix = if precision == Fast && format == Float::Single { "fast_" } else { "" };
     let mut cases = Vec::new();
     for (count, functions) in (1..).zip(FUNCTIONS) {
         cases.extend(functions.iter().map(|&(name, function)| {
@@ -348,6 +349,11 @@ fn fast_float() {
 #[test]
 fn fast_float_vectors_without_float_controls2() {
     sweep(On::Desktop, || library(Fast, Float::Single, 3));
+}
+
+#[test]
+fn fast_half() {
+    sweep(On::Desktop, || library(Fast, Float::Half, 1));
 }
 
 #[test]
