@@ -2,6 +2,7 @@
 //! compares what they write with results that the test computes.
 
 mod general;
+mod learning;
 #[expect(dead_code, reason = "the example's `main`")]
 #[path = "../../../examples/transformer/main.rs"]
 mod transformer;
