@@ -9,6 +9,7 @@ use crate::interface::{Descriptor, DeviceLimits, Dispatch, Kernel, Shader};
 use crate::launch::Launch;
 use ash::vk;
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
@@ -27,6 +28,16 @@ impl Device {
     /// If the launch lacks a buffer that the kernel uses or is past a limit of the device, if the
     /// device lacks a feature, or if the validation layer objects.
     pub fn run(&self, shader: &Shader, launch: &mut Launch) -> Result<()> {
+        self.time(shader, launch, 1).map(drop)
+    }
+
+    /// Runs a kernel several times on the same memory, and gives how long the host waited for each
+    /// run. A driver may compile during the first.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    pub fn time(&self, shader: &Shader, launch: &mut Launch, runs: usize) -> Result<Vec<Duration>> {
+        let mut times = Vec::new();
         let Launch { grid, threadgroup, ref threadgroup_memory, .. } = *launch;
         let plan = shader.reflection.plan(grid, threadgroup, threadgroup_memory, &self.limits())?;
         let extra = self.binding_features(&shader.reflection, launch)?;
@@ -34,7 +45,7 @@ impl Device {
             let resources = Resources::new(scope, &shader.reflection, launch)?;
             let find =
                 |_, descriptor: &Descriptor, element| Ok(resources.find(descriptor, element));
-            scope.submit(|commands| {
+            let record = |commands| {
                 scope.bind(commands, POINT, layout, find)?;
                 for Dispatch { groups: [x, y, z], specialization, push_constants } in &plan {
                     let pushed: Vec<_> =
@@ -59,9 +70,15 @@ impl Device {
                     }
                 }
                 Ok(())
-            })?;
+            };
+            for _ in 0..runs {
+                let start = Instant::now();
+                scope.submit(record)?;
+                times.push(start.elapsed());
+            }
             resources.download(launch)
-        })
+        })?;
+        Ok(times)
     }
 
     /// Has the driver build a pipeline for the shader, and runs nothing.
