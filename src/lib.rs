@@ -119,7 +119,7 @@ const LATE_PASSES: &[Pass] = &[
     ("stages", passes::stages::lower),
     ("textures", passes::textures::lower),
     ("threads", passes::simd::lower),
-    ("maths", passes::maths::lower),
+    ("maths", |p| passes::maths::lower(&mut p.module, &mut p.body, &p.options.target)),
     ("narrow", |p| passes::narrow::run(&mut p.module, &mut p.body)),
     ("numbers", passes::numbers::legalise),
     ("simplify", |p| passes::simplify::run(&mut p.module, &mut p.body)),

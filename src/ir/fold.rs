@@ -7,6 +7,7 @@ use super::{
     BinaryOp, Builder, CastOp, ConstData, Exit, FloatPredicate, IntPredicate, Op, Terminator, Type,
     TypeData, Value, Values, mask, sign_extend,
 };
+use spirv::GlslStd450Op;
 
 /// How many insertions to look through for the one that set a part.
 const INSERTION_CHAIN: usize = 64;
@@ -48,6 +49,8 @@ impl Builder<'_> {
             {
                 self.fold_rearranged(op, ty, args)
             }
+            (Op::Glsl(function), args) => self.fold_bound(function, ty, args),
+            (Op::Native(native), &[flags]) => self.fold_vote(native.opcode, flags),
             (Op::Construct, parts) => self.fold_construct(ty, parts),
             (Op::Offset(stride), &[pointer, index]) => self.fold_offset(stride, pointer, index),
             _ => None,
@@ -158,6 +161,35 @@ impl Builder<'_> {
         let (inner, args) = self.definition(left)?;
         let a = self.splat_bits(*args.get(1).filter(|_| inner == Op::Binary(op))?)?;
         Some(self.binary(op, args[0], evaluate(op, a, b, width)?))
+    }
+
+    /// The integer minimum, maximum, clamp or magnitude of constants.
+    fn fold_bound(&mut self, function: GlslStd450Op, ty: Type, args: &[Value]) -> Option<Value> {
+        use GlslStd450Op::*;
+        let number = |index: usize| {
+            let (bits, width) = (self.splat_bits(args[index])?, self.width(args[index]));
+            let signed = matches!(function, SMin | SMax | SClamp | SAbs);
+            Some(if signed { i128::from(sign_extend(bits, width)) } else { bits.into() })
+        };
+        let result = match function {
+            SAbs => number(0)?.abs(),
+            SMin | UMin => number(0)?.min(number(1)?),
+            SMax | UMax => number(0)?.max(number(1)?),
+            SClamp | UClamp => number(0)?.max(number(1)?).min(number(2)?),
+            _ => return None,
+        };
+        Some(self.int(ty, result as u64))
+    }
+
+    /// Whether all or any lanes of a constant are true.
+    fn fold_vote(&mut self, opcode: spirv::Op, flags: Value) -> Option<Value> {
+        let join = match opcode {
+            spirv::Op::All => BinaryOp::And,
+            spirv::Op::Any => BinaryOp::Or,
+            _ => return None,
+        };
+        let lanes = self.lanes(flags.as_const()?.into());
+        lanes.into_iter().reduce(|a, b| self.binary(join, a, b))
     }
 
     fn float_operand(&self, value: Value) -> Option<f64> {

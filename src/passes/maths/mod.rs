@@ -11,21 +11,19 @@ mod integers;
 mod powers;
 mod rounded;
 
-use super::Program;
 use super::expr::{Expr, formula};
 use crate::error::Result;
 use crate::interface::Target;
 use crate::ir::{
-    BinaryOp, Builder, Combine, Effect, Flags, FloatFn, InstData, Intrinsic, Op, Outcome,
-    Precision, Type, Value, Values, rewrite,
+    BinaryOp, Body, Builder, Combine, Effect, Flags, FloatFn, InstData, Intrinsic, Module, Op,
+    Outcome, Precision, Type, Value, Values, rewrite,
 };
 
 /// A function's result, and its second one if it has two.
 type Results<'a> = (Expr<'a>, Option<Expr<'a>>);
 
-pub fn lower(program: &mut Program) -> Result<()> {
-    let target = &program.options.target;
-    rewrite(&mut program.module, &mut program.body, |builder, _, data| {
+pub fn lower(module: &mut Module, body: &mut Body, target: &Target) -> Result<()> {
+    rewrite(module, body, |builder, _, data| {
         builder.flags = data.flags;
         let loose = [Flags::RECIPROCAL, Flags::APPROXIMATE].map(|flag| data.flags.contains(flag));
         let precision = if loose.contains(&true) { Precision::Fast } else { Precision::Precise };

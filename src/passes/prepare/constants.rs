@@ -113,6 +113,8 @@ impl Constants {
         self.answer_queries(module, &mut body, inliner)?;
         crate::passes::expand::run(module, &mut body)?;
         crate::passes::split_values::run(module, &mut body)?;
+        // Expanded, a call with constant operands folds.
+        crate::passes::maths::lower(module, &mut body, &Default::default())?;
         clean(module, &mut body)?;
         module.objects.clear();
         inliner.reset();
