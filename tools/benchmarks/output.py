@@ -28,7 +28,12 @@ def twins(work: Workspace) -> Iterator[Row]:
             subprocess.run([work.ours, *translate], check=True, capture_output=True)
         for twin in sorted((CORPUS / f"{source}-twins").glob("*.spv")):
             names = (folder / twin.name, folder / f"{twin.stem}_main.spv")
-            pairs += next(([ours, twin] for ours in names if ours.exists()), [])
+            if ours := next(filter(Path.exists, names), None):
+                # Debug information would only slow the twin's pipeline down.
+                stripped = ours.with_suffix(".twin")
+                strip = ["spirv-opt", "--skip-validation", "--strip-nonsemantic", "--strip-debug"]
+                subprocess.run([*strip, twin, "-o", stripped], check=True)
+                pairs += [ours, stripped]
     found = records([work.probe, "twins", *pairs], **radv())
 
     def mean(measure: str, name: str, target: float) -> Row:

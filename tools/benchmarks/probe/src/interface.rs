@@ -14,7 +14,7 @@ pub struct Module {
     pub stage: vk::ShaderStageFlags,
     pub entry: CString,
     pub workgroup_size: Option<[u32; 3]>,
-    /// Zero for each constant, by id.
+    /// The constants that leave their defaults, by id.
     pub specialization: BTreeMap<u32, u32>,
     /// By set and binding.
     pub descriptors: BTreeMap<(u32, u32), vk::DescriptorType>,
@@ -93,7 +93,6 @@ impl Module {
             }
         }
         for global in &parsed.0.types_global_values {
-            module.specialization.extend(parsed.number(global, Decoration::SpecId).zip(Some(0)));
             let (Op::Variable, Some(pointer)) = (global.class.opcode, global.result_type) else {
                 continue;
             };

@@ -45,7 +45,7 @@ fn translate(file: &str) -> Result<()> {
     Ok(())
 }
 
-/// Both get the twin's workgroup size, and zero for every other specialization constant.
+/// Both get the twin's workgroup size, and the default of every other constant.
 fn twins(driver: &pipeline::Driver, ours: &Path, twin: &Path) -> Result<()> {
     let reflection = Reflection::from_json(&fs::read_to_string(ours.with_extension("json"))?)?;
     let (mut ours, twin) = (Module::read(ours)?, Module::read(twin)?);
