@@ -43,7 +43,7 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
 
 /// The feature, not translated, that an intrinsic's or attribute's name belongs to.
 pub fn refused_feature(name: &str) -> Option<&'static str> {
-    const FEATURES: [(&str, &[&str]); 11] = [
+    const FEATURES: [(&str, &[&str]); 10] = [
         ("tensor operations", &["tensor"]),
         ("ray tracing", &["intersect", "acceleration_structure"]),
         ("function tables", &["function_table", "function_pointer", "MTL_VISIBLE_FN_REF"]),
@@ -51,7 +51,6 @@ pub fn refused_feature(name: &str) -> Option<&'static str> {
         ("tessellation", &["patch"]),
         ("tile shaders", &["imageblock", "_tile"]),
         ("indirect command buffers", &["command", "pipeline_state"]),
-        ("vertex amplification", &["amplification"]),
         ("stage-in attributes of a kernel", &["stage_in"]),
         ("rasterization rate maps", &["rasterization_rate", "_to_physical", "_to_screen"]),
         ("sparse textures", &["sparse"]),

@@ -39,6 +39,10 @@ pub enum BuiltIn {
     BaseVertex,
     /// `[[base_instance]]`
     BaseInstance,
+    /// `[[amplification_id]]`, which is the view of a multiview pass, and 0 in any other.
+    AmplificationId,
+    /// `[[amplification_count]]`
+    AmplificationCount,
     /// `[[position]]`
     Position,
     /// `[[point_size]]`
@@ -114,6 +118,8 @@ impl<'m> Details<'m> {
         let qualifiers = &mut self.qualifiers;
         match word {
             "air.center" | "air.perspective" | "air.depth_qualifier" | "air.any" => {}
+            // A promise that an output is the same in every view.
+            "air.shared" => {}
             "air.flat" => qualifiers.interpolation.flat = true,
             "air.no_perspective" => qualifiers.interpolation.no_perspective = true,
             "air.centroid" => qualifiers.interpolation.sampling = Sampling::Centroid,

@@ -118,6 +118,8 @@ pub struct Graphics {
     pub flips_y: bool,
     /// The specialization constant that takes the samples of each pixel, if the shader asks.
     pub sample_count_id: Option<u32>,
+    /// The one that takes the views of a multiview pass, if the shader asks. Both are 1 by default.
+    pub view_count_id: Option<u32>,
 }
 
 /// An attribute, varying or colour output. Its variable has 32-bit components.

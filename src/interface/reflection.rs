@@ -210,6 +210,8 @@ pub mod spec_id {
     pub const SCRATCH_BYTES: u32 = 4;
     /// Plus the index of a threadgroup argument.
     pub const THREADGROUP_ARGUMENTS: u32 = 16;
+    /// The views of a multiview pass.
+    pub const VIEW_COUNT: u32 = 998;
     /// The samples of each pixel.
     pub const SAMPLE_COUNT: u32 = 999;
     /// Plus [`PER_FUNCTION_CONSTANT`] times the index of a function constant.

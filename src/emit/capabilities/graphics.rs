@@ -63,6 +63,7 @@ impl Capabilities {
             Some(BuiltIn::ClipDistance) => Some(Capability::ClipDistance),
             Some(BuiltIn::Layer) => Some(Capability::ShaderLayer),
             Some(BuiltIn::ViewportIndex) => Some(Capability::ShaderViewportIndex),
+            Some(BuiltIn::ViewIndex) => Some(Capability::MultiView),
             Some(BuiltIn::PrimitiveId) => Some(Capability::Geometry),
             Some(BuiltIn::SampleId) => Some(Capability::SampleRateShading),
             Some(BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR) => {
@@ -123,6 +124,7 @@ pub fn feature(capability: Capability) -> Option<&'static str> {
         ClipDistance => "shaderClipDistance",
         ShaderLayer => "shaderOutputLayer",
         ShaderViewportIndex => "shaderOutputViewportIndex",
+        MultiView => "multiview",
         Geometry => "geometryShader",
         SampleRateShading => "sampleRateShading",
         FragmentBarycentricKHR => "fragmentShaderBarycentric",

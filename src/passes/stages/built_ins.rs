@@ -4,7 +4,7 @@ use super::ports::interpolated;
 use super::{Border, graphics};
 use crate::air::{Argument, Numeric, Qualifiers, Stage};
 use crate::error::{Error, Result};
-use crate::interface::{BuiltIn, Graphics, Interpolation, Reflection, Sampling};
+use crate::interface::{BuiltIn, Graphics, Interpolation, Reflection, Sampling, spec_id};
 use crate::ir::{Builder, Extent, Flags, Op, Type, Value, Variable, VariableData};
 use crate::passes::wide::{narrow, wide_type, widen};
 use spirv::{BuiltIn as Native, Decoration, ExecutionMode, GlslStd450Op, StorageClass};
@@ -20,6 +20,7 @@ pub(super) fn input(stage: Stage, built_in: BuiltIn) -> Option<(Native, Type, u3
         (Vertex, InstanceId) => (Native::InstanceIndex, Type::I32, 1),
         (Vertex, BaseVertex) => (Native::BaseVertex, Type::I32, 1),
         (Vertex, BaseInstance) => (Native::BaseInstance, Type::I32, 1),
+        (_, AmplificationId) => (Native::ViewIndex, Type::I32, 1),
         (Fragment, Position) => (Native::FragCoord, Type::F32, 4),
         (Fragment, RenderTargetArrayIndex) => (Native::Layer, Type::I32, 1),
         (Fragment, ViewportArrayIndex) => (Native::ViewportIndex, Type::I32, 1),
@@ -99,6 +100,12 @@ impl Border<'_> {
         qualifiers: Qualifiers,
         ty: Type,
     ) -> Result<Value> {
+        if built_in == BuiltIn::AmplificationCount {
+            cell(b, ty, Type::I32, 1).ok_or_else(|| argument.wrong_type())?;
+            graphics(reflection).view_count_id = Some(spec_id::VIEW_COUNT);
+            let count = b.emit(Op::Spec { id: spec_id::VIEW_COUNT, default: 1 }, Type::I32, &[]);
+            return Ok(narrow(b, count, ty));
+        }
         let (mut native, scalar, lanes) =
             input(self.entry.stage, built_in).ok_or_else(|| self.misplaced(argument, "take"))?;
         let cell = cell(b, ty, scalar, lanes).ok_or_else(|| argument.wrong_type())?;

@@ -5,7 +5,7 @@ use super::request::Request;
 use crate::air::{Argument, EntryPoint, Numeric, Stage, TextureType};
 use crate::error::{Error, Result};
 use crate::interface::{
-    Compare, Descriptor, DescriptorKind, Dimension, Image, Options, Reflection, Sampler,
+    Compare, Descriptor, DescriptorKind, Dimension, Image, Options, Reduction, Reflection, Sampler,
     SamplerState,
 };
 use crate::ir::{
@@ -307,10 +307,18 @@ impl<'a> Descriptors<'a> {
         b.read(variable, &index)
     }
 
-    /// Tells the driver how each storage image is used.
+    /// Tells the driver how each storage image is used, and the host what its samplers need.
     pub fn finish(self, module: &mut Module) {
         for (index, &variable) in &self.variables {
             let descriptor = &self.reflection.descriptors[*index];
+            if let DescriptorKind::Sampler(Sampler { state: Some(state), .. }) = descriptor.kind {
+                let features = [
+                    ("samplerAnisotropy", state.max_anisotropy > 1),
+                    ("samplerFilterMinmax", state.reduction != Reduction::Average),
+                ];
+                let needed = features.iter().filter(|it| it.1);
+                self.reflection.features.extend(needed.map(|it| it.0.to_owned()));
+            }
             let loaded = self.loaded.contains(index);
             let decorations = [
                 (Decoration::NonWritable, !descriptor.written),
