@@ -1,6 +1,7 @@
 //! Entry points and their arguments, as the metadata describes them.
 
 use super::fields::{Fields, named};
+use super::members::has_ordered_member;
 use super::stages::{Details, Io};
 use super::textures::TextureType;
 use crate::error::{Error, Result};
@@ -89,7 +90,7 @@ pub struct Argument {
     /// The global that the initialisers set to nonzero if the argument exists.
     pub gate: Option<GlobalId>,
     pub role: Role,
-    /// It is a resource in a raster order group.
+    /// It is a resource in a raster order group, or holds one.
     pub ordered: bool,
     pub loc: Loc,
 }
@@ -325,7 +326,8 @@ impl Argument {
             (Err(error), _) => Role::Refused(error.at(loc)),
         };
         let (name, type_name) = (attributes.name.to_owned(), attributes.type_name.to_owned());
-        let ordered = attributes.details.ordered && !matches!(role, Role::Io(_));
+        let ordered = attributes.details.ordered && !matches!(role, Role::Io(_))
+            || attributes.members.is_some_and(|node| has_ordered_member(fields.module, node));
         Ok(Self { name, type_name, attribute, gate, role, ordered, loc })
     }
 

@@ -3,7 +3,7 @@
 
 use super::descriptors::{Descriptors, View, kind};
 use super::request::Request;
-use crate::air::{self, Buffer, EntryPoint, Numeric, Role, TextureType};
+use crate::air::{self, Buffer, EntryPoint, Number, Numeric, Role, TextureType};
 use crate::error::Result;
 use crate::interface::{DescriptorKind, HandleMember, Reflection, Sampler};
 use crate::ir::{Builder, Module, Value};
@@ -19,7 +19,11 @@ impl Heaps {
             let Role::Buffer(buffer @ Buffer { members: Some(_), .. }) = &argument.role else {
                 continue;
             };
-            let bound = reflection.descriptors.iter().find(|it| it.name == argument.name);
+            let bound = reflection.descriptors.iter().find(|it| {
+                let elsewhere = matches!(buffer.slot, Number::Literal(at) if it.index != Some(at));
+                let is_buffer = matches!(it.kind, DescriptorKind::StorageBuffer { .. });
+                is_buffer && it.name == argument.name && !elsewhere
+            });
             let Some(index) = bound.and_then(|descriptor| descriptor.index) else { continue };
             for (offsets, member) in air::handle_members(module, buffer)? {
                 let Role::Handles { texture, .. } = member.role else { continue };

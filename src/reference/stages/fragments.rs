@@ -117,6 +117,8 @@ impl Quad {
             BuiltIn::SampleMask => {
                 number(self.coverage[lane] & self.sample.map_or(u64::MAX, |it| 1 << it))
             }
+            BuiltIn::AmplificationId => number(0),
+            BuiltIn::AmplificationCount => number(1),
             BuiltIn::PrimitiveId => number(figure.id.into()),
             BuiltIn::RenderTargetArrayIndex => number(figure.layer.into()),
             BuiltIn::ViewportArrayIndex => number(figure.viewport.into()),

@@ -100,6 +100,8 @@ impl Machine<'_> {
                     let wide = match io {
                         Io::BuiltIn(BuiltIn::VertexId, _) => number(id),
                         Io::BuiltIn(BuiltIn::InstanceId, _) => number(instance),
+                        Io::BuiltIn(BuiltIn::AmplificationId, _) => number(0),
+                        Io::BuiltIn(BuiltIn::AmplificationCount, _) => number(1),
                         Io::BuiltIn(BuiltIn::BaseVertex, _) => number(draw.base_vertex),
                         Io::BuiltIn(BuiltIn::BaseInstance, _) => number(draw.base_instance),
                         Io::Attribute(_) => {
