@@ -147,6 +147,13 @@ impl<'a> Border<'a> {
         }
         self.write_clip_distances(b)?;
         if entry.stage == Stage::Vertex {
+            if entry.outputs.is_empty() {
+                // Such functions are drawn as points, for which Vulkan wants a size.
+                let size = spirv::BuiltIn::PointSize;
+                let size = self.built_in(b, size, StorageClass::Output, Type::F32);
+                let one = b.float(Type::F32, 1.0);
+                b.write(size, &[], one);
+            }
             graphics(reflection).flips_y = self.options.flip_y;
             if self.options.tuning.capture_outputs {
                 self.capture_outputs(b);

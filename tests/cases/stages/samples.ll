@@ -1,12 +1,14 @@
 ; Each sample stores its position three ways: interpolated, from the table, and the pixel's own.
 ; RUN: render --fragment each --size 1x1 --samples 4 --buffer out=zeros:96 --print-buffer out:f32
 ; CHECK: 0.375 0.125 0.375 0.125 0.5 0.5 0.875 0.375 0.875 0.375 0.5 0.5 0.125 0.625 0.125 0.625 0.5 0.5 0.625 0.875 0.625 0.875 0.5 0.5
+; A driver may clip the triangle into two along the diagonal, so these look at a pixel off it.
 ; All four samples arrive, and the mask lets one of them through.
-; RUN: render --fragment masked --color 0=rg16float,1x1 --samples 4 --print 0
+; RUN: render --fragment masked --color 0=rg16float,2x2 --samples 4 --print 0@1,0
 ; CHECK: 3.75,1
 ; An interpolant is evaluated at a sample, and at an offset from the pixel's top left corner.
-; RUN: render --fragment pulled --size 1x1 --samples 4 --buffer out=zeros:32 --print-buffer out:f32
-; CHECK: 0.5 0.5 0.5 0.5 0.875 0.375 0.25 0.75
+; RUN: render --fragment pulled --color 0=rgba16float,2x2 --color 1=rgba16float --samples 4 --print 0@1,0 --print 1@1,0
+; CHECK: 0.75,0.25,0.75,0.25
+; CHECK: 0.9375,0.1875,0.625,0.375
 ; RUN: translate --entry rare
 ; CHECK: OpExecutionMode ... PostDepthCoverage
 ; CHECK: OpDecorate %inside Centroid
@@ -35,19 +37,17 @@ define %masked.out @masked(i32 %covered) {
   ret %masked.out %give1
 }
 
-define void @pulled(ptr addrspace(1) %uv, ptr addrspace(1) %out) {
+%pulled.out = type <{ <4 x float>, <4 x float> }>
+define %pulled.out @pulled(ptr addrspace(1) %uv) {
   %a = call <2 x float> @air.interpolate_center_perspective.v2f32(ptr addrspace(1) %uv)
-  store <2 x float> %a, ptr addrspace(1) %out, align 4
   %b = call <2 x float> @air.interpolate_centroid_perspective.v2f32(ptr addrspace(1) %uv)
-  %out2 = getelementptr i32, ptr addrspace(1) %out, i32 2
-  store <2 x float> %b, ptr addrspace(1) %out2, align 4
   %c = call <2 x float> @air.interpolate_sample_perspective.v2f32(ptr addrspace(1) %uv, i32 1)
-  %out4 = getelementptr i32, ptr addrspace(1) %out, i32 4
-  store <2 x float> %c, ptr addrspace(1) %out4, align 4
   %d = call <2 x float> @air.interpolate_offset_perspective.v2f32(ptr addrspace(1) %uv, <2 x float> <float 0.25, float 0.75>)
-  %out6 = getelementptr i32, ptr addrspace(1) %out, i32 6
-  store <2 x float> %d, ptr addrspace(1) %out6, align 4
-  ret void
+  %middle = shufflevector <2 x float> %a, <2 x float> %b, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %moved = shufflevector <2 x float> %c, <2 x float> %d, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %give0 = insertvalue %pulled.out undef, <4 x float> %middle, 0
+  %give1 = insertvalue %pulled.out %give0, <4 x float> %moved, 1
+  ret %pulled.out %give1
 }
 
 %rare.out = type <{ <3 x float>, i32 }>
@@ -64,7 +64,7 @@ declare <2 x float> @air.interpolate_centroid_perspective.v2f32(ptr addrspace(1)
 declare <2 x float> @air.interpolate_sample_perspective.v2f32(ptr addrspace(1), i32)
 declare <2 x float> @air.interpolate_offset_perspective.v2f32(ptr addrspace(1), <2 x float>)
 
-!air.fragment = !{!6, !12, !16, !23}
+!air.fragment = !{!6, !12, !18, !25}
 !0 = !{i32 0, !"air.fragment_input", !"generated(2uv)", !"air.sample", !"air.no_perspective", !"air.arg_type_name", !"float2", !"air.arg_name", !"uv"}
 !1 = !{i32 1, !"air.position", !"air.center", !"air.no_perspective", !"air.arg_type_name", !"float4", !"air.arg_name", !"position"}
 !2 = !{i32 2, !"air.sample_id", !"air.arg_type_name", !"uint", !"air.arg_name", !"id"}
@@ -79,13 +79,15 @@ declare <2 x float> @air.interpolate_offset_perspective.v2f32(ptr addrspace(1), 
 !11 = !{!7}
 !12 = !{ptr @masked, !10, !11}
 !13 = !{i32 0, !"air.fragment_input", !"generated(2uv)", !"air.interpolation_function", !"air.perspective", !"air.arg_type_name", !"interpolant<float2, perspective>", !"air.arg_name", !"uv"}
-!14 = !{i32 1, !"air.buffer", !"air.location_index", i32 0, i32 1, !"air.read_write", !"air.arg_name", !"out"}
-!15 = !{!13, !14}
-!16 = !{ptr @pulled, !4, !15}
-!17 = !{i32 0, !"air.fragment_input", !"generated(6inside)", !"air.centroid", !"air.perspective", !"air.arg_type_name", !"float", !"air.arg_name", !"inside"}
-!18 = !{i32 1, !"air.barycentric_coord", !"air.center", !"air.no_perspective", !"air.arg_type_name", !"float3", !"air.arg_name", !"weights"}
-!19 = !{i32 2, !"air.sample_mask_in", !"air.post_depth_coverage", !"air.arg_type_name", !"uint", !"air.arg_name", !"covered"}
-!20 = !{!"air.render_target", i32 0, i32 0, !"air.arg_type_name", !"float3", !"air.arg_name", !"color"}
-!21 = !{!20, !9}
-!22 = !{!17, !18, !19}
-!23 = !{ptr @rare, !21, !22}
+!14 = !{!"air.render_target", i32 0, i32 0, !"air.arg_type_name", !"float4", !"air.arg_name", !"middle"}
+!15 = !{!"air.render_target", i32 1, i32 0, !"air.arg_type_name", !"float4", !"air.arg_name", !"moved"}
+!16 = !{!14, !15}
+!17 = !{!13}
+!18 = !{ptr @pulled, !16, !17}
+!19 = !{i32 0, !"air.fragment_input", !"generated(6inside)", !"air.centroid", !"air.perspective", !"air.arg_type_name", !"float", !"air.arg_name", !"inside"}
+!20 = !{i32 1, !"air.barycentric_coord", !"air.center", !"air.no_perspective", !"air.arg_type_name", !"float3", !"air.arg_name", !"weights"}
+!21 = !{i32 2, !"air.sample_mask_in", !"air.post_depth_coverage", !"air.arg_type_name", !"uint", !"air.arg_name", !"covered"}
+!22 = !{!"air.render_target", i32 0, i32 0, !"air.arg_type_name", !"float3", !"air.arg_name", !"color"}
+!23 = !{!22, !9}
+!24 = !{!19, !20, !21}
+!25 = !{ptr @rare, !23, !24}
