@@ -81,6 +81,12 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
     };
     Some(match *words {
         ["atomic", "global" | "local", ref op @ ..] => return atomic(op, sign, on_floats),
+        [op @ ("load" | "store"), "device_coherent" | "system_coherent", ref rest @ ..]
+            if matches!(rest, [] | ["volatile"]) =>
+        {
+            let loads = op == "load";
+            if loads { (Intrinsic::CoherentLoad, "N:p") } else { (Intrinsic::CoherentStore, "v:Np") }
+        }
         ["atomic", "fence"] => (Intrinsic::MemoryFence, "v:i."),
         ["wg", "barrier"] => (Intrinsic::ThreadgroupBarrier, "v:i."),
         ["simdgroup", "barrier"] => (Intrinsic::SimdgroupBarrier, "v:i."),

@@ -25,6 +25,10 @@ pub enum Intrinsic {
     /// `[pointer, (value), order, scope, volatile]`. A compare-exchange takes `[pointer, pointer
     /// to expected, new value, ...]`, writes what it found to the second, and returns it too.
     Atomic(AtomicOp),
+    /// `[pointer]`: a load that sees what other threadgroups, or the host, have stored.
+    CoherentLoad,
+    /// `[value, pointer]`
+    CoherentStore,
     /// `[destination, source, bytes, volatile]`
     MemCopy {
         overlap: bool,

@@ -13,6 +13,15 @@ pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
         b.flags = data.flags;
         Ok(match intrinsic {
             Intrinsic::Atomic(op) => atomic(b, op, data).into(),
+            Intrinsic::CoherentLoad => {
+                b.flags = Flags::VOLATILE;
+                b.load(data.ty, args[0]).into()
+            }
+            Intrinsic::CoherentStore => {
+                b.flags = Flags::VOLATILE;
+                b.store(args[1], args[0]);
+                Outcome::Remove
+            }
             Intrinsic::MemCopy { overlap } => bulk(b, Op::Copy { align: 1, overlap }, args),
             Intrinsic::MemSet => bulk(b, Op::Fill { align: 1 }, args),
             Intrinsic::Float(function, precision) => {

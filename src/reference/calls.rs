@@ -61,6 +61,8 @@ impl Machine<'_> {
                 joined.unwrap_or_default()
             }),
             Intrinsic::Atomic(op) => self.atomic(group, step, op, true)?,
+            Intrinsic::CoherentLoad => self.load(group, args[0], result, 1)?,
+            Intrinsic::CoherentStore => self.store(group, args[1], args[0], 1)?,
             Intrinsic::MemCopy { .. } | Intrinsic::MemSet => {
                 self.copy(group, args, intrinsic == Intrinsic::MemSet)?
             }
