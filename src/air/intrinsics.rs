@@ -85,7 +85,11 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
             if matches!(rest, [] | ["volatile"]) =>
         {
             let loads = op == "load";
-            if loads { (Intrinsic::CoherentLoad, "N:p") } else { (Intrinsic::CoherentStore, "v:Np") }
+            if loads {
+                (Intrinsic::CoherentLoad, "N:p")
+            } else {
+                (Intrinsic::CoherentStore, "v:Np")
+            }
         }
         ["atomic", "fence"] => (Intrinsic::MemoryFence, "v:i."),
         ["wg", "barrier"] => (Intrinsic::ThreadgroupBarrier, "v:i."),

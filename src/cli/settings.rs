@@ -35,6 +35,9 @@ pub struct Settings {
     /// Assume that any two buffers may overlap
     #[arg(long)]
     alias_all_buffers: bool,
+    /// Buffer N is bound to the very address of buffer M, or with `null` to nothing
+    #[arg(long = "same-buffer", value_name = "N=M", value_parser = same_buffer)]
+    same_buffers: Vec<(u32, Option<u32>)>,
     /// Negate Y in vertex shaders, for a host whose viewport has a positive height
     #[arg(long)]
     flip_y: bool,
@@ -91,6 +94,14 @@ fn vertex_varyings(path: &str) -> Result<Varyings> {
     Ok(reflection.graphics_of(Stage::Vertex)?.varyings.clone())
 }
 
+fn same_buffer(text: &str) -> Result<(u32, Option<u32>)> {
+    let (index, other) = text.split_once('=').unwrap_or((text, ""));
+    match (index.parse(), (other != "null").then(|| other.parse()).transpose()) {
+        (Ok(index), Ok(other)) => Ok((index, other)),
+        _ => bail!("expected a buffer's index, `=`, and another's index or `null`"),
+    }
+}
+
 fn pixel_sampler(text: &str) -> Result<(u32, SamplerState)> {
     let (index, filter) = text.split_once('=').unwrap_or((text, ""));
     let (Ok(index), Some(filter)) = (index.parse(), air::by_name(filter)) else {
@@ -130,6 +141,7 @@ impl Settings {
         options.constants.clone_from(&self.constants);
         options.trace.clone_from(&self.trace);
         options.alias_all_buffers = self.alias_all_buffers;
+        options.same_buffers.clone_from(&self.same_buffers);
         options.flip_y = self.flip_y;
         options.vertex_outputs.clone_from(&self.vertex_meta);
         options.samplers.clone_from(&self.pixel_samplers);

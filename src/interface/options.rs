@@ -31,6 +31,10 @@ pub struct Options {
     pub bindings: Bindings,
     /// Assume that any two buffers may overlap, for hosts that bind one buffer twice.
     pub alias_all_buffers: bool,
+    /// Buffers, by Metal index, that are bound to the very address of another, or with `None` to
+    /// nothing. This changes a result only for those in
+    /// [`Reflection::compared_buffers`](super::Reflection::compared_buffers).
+    pub same_buffers: Vec<(u32, Option<u32>)>,
     /// Lets buffers start at any multiple of this many bytes, whatever the device can bind: see
     /// [`Reflection::buffer_offsets`](super::Reflection::buffer_offsets). A power of two up to 256.
     pub offset_alignment: Option<u32>,
@@ -59,6 +63,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The index of the buffer that is bound at an index, if one is.
+    pub(crate) fn buffer_at(&self, index: u32) -> Option<u32> {
+        self.same_buffers.iter().rfind(|(at, _)| *at == index).map_or(Some(index), |&(_, to)| to)
+    }
+
     /// Fails once the host has given up on this translation.
     pub(crate) fn proceed(&self) -> crate::error::Result<()> {
         self.cancel.as_ref().map_or(Ok(()), Cancel::check)

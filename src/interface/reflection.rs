@@ -42,6 +42,10 @@ pub struct Reflection {
     /// The textures and samplers inside argument buffers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub handles: Vec<HandleMember>,
+    /// The buffers, by Metal index, whose address the shader compares with null or with another's.
+    /// The module takes each to be bound, and apart, unless the option `same_buffers` said otherwise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compared_buffers: Vec<u32>,
     /// Where the module reads the offsets of its buffers, if the options ask for that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub buffer_offsets: Option<BufferOffsets>,
@@ -281,6 +285,7 @@ impl Reflection {
             stage,
             descriptors: Vec::new(),
             handles: Vec::new(),
+            compared_buffers: Vec::new(),
             buffer_offsets: None,
             function_constants: Vec::new(),
             kernel: (stage == Stage::Kernel).then(Kernel::default),

@@ -100,6 +100,7 @@ impl<'a> Machine<'a> {
         let own_space = self.code.leaves(param).first().and_then(|leaf| types.space(leaf.ty));
         self.bind_slots(argument, [buffer.slot, buffer.count], param, |machine, slot| {
             if buffer.space.or(own_space) != Some(Space::THREADGROUP) {
+                let Some(slot) = machine.options.buffer_at(slot) else { return 0 };
                 return address(machine.open_buffer(slot, &argument.name, buffer.writable));
             }
             let length = launch.threadgroup_memory.get(&slot).map_or(0, |&length| length as usize);

@@ -43,6 +43,7 @@ impl Default for Settings<'_> {
 
 pub struct Machine<'a> {
     pub code: &'a Code<'a>,
+    pub options: Options,
     pub objects: Vec<Object>,
     /// What each thread's own memory starts as.
     pub thread_memory: Vec<Byte>,
@@ -79,6 +80,7 @@ impl<'a> Machine<'a> {
         let Settings { steps, strict, reversed, inventor, groups } = settings;
         let mut machine = Self {
             code,
+            options: options.clone(),
             objects: Vec::new(),
             thread_memory: Vec::new(),
             constants: code.constants.clone(),

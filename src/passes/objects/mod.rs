@@ -8,7 +8,7 @@ mod copies;
 mod ranges;
 mod survey;
 
-pub use survey::{Located, locate};
+pub use survey::{Locations, locate};
 
 use super::bits;
 use crate::error::Result;

@@ -16,7 +16,14 @@ pub struct Located {
     steps: u32,
 }
 
+pub type Locations = SecondaryMap<Inst, Option<Located>>;
+
 impl Located {
+    /// Whether this many bytes from here lie inside an object of this size.
+    pub fn is_within(self, bytes: u64, size: u32) -> bool {
+        self.least >= 0 && (self.most as u64).saturating_add(bytes) <= size.into()
+    }
+
     /// The byte offset, if it is a constant.
     pub fn exact(self) -> Option<u64> {
         u64::try_from(self.least).ok().filter(|_| self.steps == 0)
@@ -27,8 +34,8 @@ impl Located {
 const LONGEST_CHAIN: u32 = 32;
 
 /// Locates the pointers into thread and threadgroup memory.
-pub fn locate(module: &Module, body: &Body, cfg: &Cfg) -> SecondaryMap<Inst, Option<Located>> {
-    let mut located = SecondaryMap::<Inst, Option<Located>>::new();
+pub fn locate(module: &Module, body: &Body, cfg: &Cfg) -> Locations {
+    let mut located = Locations::new();
     let mut ranges = None;
     for &inst in cfg.order.iter().flat_map(|&block| &body[block].insts) {
         let data = &body[inst];
@@ -140,7 +147,7 @@ impl Uses {
 }
 
 pub struct Survey {
-    located: SecondaryMap<Inst, Option<Located>>,
+    located: Locations,
     uses: SecondaryMap<Object, Uses>,
 }
 

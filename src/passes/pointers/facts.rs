@@ -8,7 +8,7 @@ use crate::ir::{
     BinaryOp, Body, CastOp, Cfg, Inst, InstData, Module, Object, ObjectKind, Op, POINTER_BYTES,
     Space, Users, Value,
 };
-use crate::passes::objects::{Located, locate};
+use crate::passes::objects::{Locations, locate};
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
@@ -135,7 +135,7 @@ fn holds_addresses(module: &Module, data: &InstData) -> bool {
 /// The pointers whose bits memory may hold.
 #[derive(Default)]
 struct Memory {
-    located: SecondaryMap<Inst, Option<Located>>,
+    located: Locations,
     /// What was stored at known places, by root and by 8-byte slot.
     slots: BTreeMap<(Root, u64), Fact>,
     /// What was stored at unknown places.

@@ -7,9 +7,10 @@ use super::place::Place;
 use super::storage::Storage;
 use crate::error::{Error, Result};
 use crate::ir::{
-    AtomicOp, Block, Body, Builder, CastOp, Edge, Inst, InstData, Module, ObjectKind, Op, Outcome,
-    Terminator, Type, Value, Values, replace_edge_args, replace_params, reverse_postorder, rewrite,
+    AtomicOp, Block, Body, Builder, CastOp, Cfg, Edge, Inst, InstData, Module, ObjectKind, Op,
+    Outcome, Terminator, Type, Value, Values, replace_edge_args, replace_params, rewrite,
 };
+use crate::passes::objects::{Locations, locate};
 use cranelift_entity::SecondaryMap;
 
 pub struct Pointer {
@@ -53,17 +54,26 @@ fn is_pointer(b: &Builder<'_>, value: Value) -> bool {
 
 impl Lowering<'_, '_> {
     fn note_accesses(&mut self, b: &mut Builder<'_>) -> Result<()> {
-        for block in reverse_postorder(b.body) {
+        let cfg = Cfg::new(b.body);
+        let located = locate(b.module, b.body, &cfg);
+        for block in cfg.order {
             for index in 0..b.body[block].insts.len() {
                 let inst = b.body[block].insts[index];
                 b.flags = b.body[inst].flags;
-                self.note(b, &b.body[inst]).map_err(|error| error.at(b.body[inst].loc))?;
+                self.note(b, &b.body[inst], &located)
+                    .map_err(|error| error.at(b.body[inst].loc))?;
             }
         }
         Ok(())
     }
 
-    fn note(&mut self, b: &Builder<'_>, data: &InstData) -> Result<()> {
+    fn note(&mut self, b: &Builder<'_>, data: &InstData, located: &Locations) -> Result<()> {
+        if matches!(data.op, Op::IntCompare(_)) && is_pointer(b, data.args[0]) {
+            let roots = [0, 1].map(|side| self.facts.of(b.module, data.args[side]).roots);
+            if roots[0].len() > 1 || roots[0] != roots[1] {
+                roots.iter().flatten().for_each(|&root| self.storage.note_comparison(root));
+            }
+        }
         for access in data.accesses(b.module, b.body) {
             if let Some(ty) = access.carrier.filter(|_| access.atomic) {
                 self.storage.check_atomic(b, ty)?;
@@ -79,6 +89,12 @@ impl Lowering<'_, '_> {
                     ));
                 }
                 self.storage.note(b, root, access.reads, access.writes)?;
+                if let Some(size) = Storage::private_bytes(b.module, root).filter(|_| access.writes)
+                    && let at = data.args[access.operand].as_inst().and_then(|inst| located[inst])
+                    && !at.zip(access.bytes).is_some_and(|(at, bytes)| at.is_within(bytes, size))
+                {
+                    self.storage.note_stray_store(root);
+                }
             }
         }
         Ok(())

@@ -19,6 +19,10 @@ struct Usage {
     read: bool,
     written: bool,
     volatile: bool,
+    /// Its address is compared with one that may have another root.
+    compared: bool,
+    /// A store is not proved to stay inside it.
+    strays: bool,
 }
 
 pub struct Storage<'a> {
@@ -67,6 +71,19 @@ impl<'a> Storage<'a> {
         Ok(())
     }
 
+    pub fn note_comparison(&mut self, root: Root) {
+        self.usage.entry(root).or_default().compared = true;
+    }
+
+    pub fn note_stray_store(&mut self, root: Root) {
+        self.usage.entry(root).or_default().strays = true;
+    }
+
+    /// The size of a root in thread memory that a store may miss.
+    pub fn guarded_bytes(&self, module: &Module, root: Root) -> Option<u32> {
+        Self::private_bytes(module, root).filter(|_| self.usage[&root].strays)
+    }
+
     /// The contents of a root that nothing writes, once every access has been noted.
     pub fn constant_contents(&self, module: &Module, root: Root) -> Option<Const> {
         let Root::Object(object) = root else { return None };
@@ -84,9 +101,16 @@ impl<'a> Storage<'a> {
         root != Root::Null && Self::local(module, root).is_none()
     }
 
+    /// The size of a root in thread memory.
+    pub fn private_bytes(module: &Module, root: Root) -> Option<u32> {
+        match module.objects[Self::local(module, root)?].kind {
+            ObjectKind::Private { bytes, .. } => Some(bytes),
+            _ => None,
+        }
+    }
+
     pub fn is_private(module: &Module, root: Root) -> bool {
-        Self::local(module, root)
-            .is_some_and(|object| matches!(module.objects[object].kind, ObjectKind::Private { .. }))
+        Self::private_bytes(module, root).is_some()
     }
 
     /// Whether each access to a root may pick the view that suits it.
@@ -168,7 +192,7 @@ impl<'a> Storage<'a> {
             other => other == Root::Null,
         };
         let shared_write = self.usage.iter().any(|(root, usage)| usage.written && !exclusive(root));
-        for (&root, usage) in self.usage.iter().filter(|(_, usage)| !usage.views.is_empty()) {
+        for (&root, usage) in &self.usage {
             let Root::Object(object) = root else { continue };
             match module.objects[object].kind {
                 ObjectKind::Buffer { binding, exclusive } => {
@@ -189,9 +213,11 @@ impl<'a> Storage<'a> {
                     };
                     if let Some(descriptor) = reflection.descriptors.iter_mut().find(here) {
                         (descriptor.read, descriptor.written) = (usage.read, usage.written);
+                        let compared = descriptor.index.filter(|_| usage.compared);
+                        reflection.compared_buffers.extend(compared);
                     }
                 }
-                ObjectKind::Shared(size) => {
+                ObjectKind::Shared(size) if !usage.views.is_empty() => {
                     let Some(kernel) = &mut reflection.kernel else { continue };
                     let view = &module.variables[usage.views[0]];
                     if let Extent::Cells(count) = view.extent {

@@ -142,8 +142,11 @@ impl<'a> Binder<'a> {
         no_alias: bool,
     ) -> Result<Value> {
         let shared = space == Space::THREADGROUP;
+        let ty = b.module.types.pointer(space);
+        let Some(slot) = (if shared { Some(slot) } else { self.options.buffer_at(slot) }) else {
+            return Ok(b.zero(ty));
+        };
         if let Some(&pointer) = self.bound.get(&(shared, slot)) {
-            let ty = b.module.types.pointer(space);
             return Ok(b.cast(CastOp::AddrSpace, pointer, ty));
         }
         let name = argument.name.clone();
