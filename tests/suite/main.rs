@@ -9,3 +9,4 @@ mod kernels;
 mod maths;
 mod stack;
 mod support;
+mod textures;
