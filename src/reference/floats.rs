@@ -53,11 +53,17 @@ impl Real {
     }
 }
 
-/// What flushing takes from a value. Metal keeps `half` denormals.
+/// The size below which a device may flush a value to zero, also one that an operation of several
+/// steps has on its way. Metal keeps `half` denormals.
+#[inline]
+fn least_normal(format: Float) -> f64 {
+    if format == Float::Half { 0.0 } else { f32::MIN_POSITIVE.into() }
+}
+
+/// What flushing takes from a value.
 #[inline]
 fn flushed(format: Float, value: f64) -> f64 {
-    let denormal = value.abs() < f32::MIN_POSITIVE.into() && format != Float::Half;
-    if denormal { value.abs() } else { 0.0 }
+    if value.abs() < least_normal(format) { value.abs() } else { 0.0 }
 }
 
 fn greatest(format: Float) -> f64 {
@@ -137,7 +143,7 @@ pub fn sum(format: Float, terms: impl Iterator<Item = Real>, taint: Taint) -> Ce
     if size.is_finite() && size >= greatest(format) {
         total.error = f64::INFINITY;
     } else if total.error != 0.0 || !(whole && step <= 1.0) {
-        total.error += f64::from(count) * step / 2.0;
+        total.error += f64::from(count) * (step / 2.0 + 2.0 * least_normal(format));
     }
     total.round(format, taint)
 }
@@ -219,7 +225,7 @@ fn spread(function: FloatFn, precision: Precision, format: Float, reals: &[Real]
         error += moved[0].max(moved[1]);
     }
     if error != 0.0 && !never_rounds(function) {
-        error += ulp(format, exact.abs() + error);
+        error += ulp(format, exact.abs() + error) + reals.len() as f64 * least_normal(format);
     }
     (exact, error)
 }

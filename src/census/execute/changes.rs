@@ -98,7 +98,10 @@ fn threadgroups(kernel: &Kernel<'_>) -> Vec<[u32; 3]> {
     let seen = |size: &[u32; 3]| size[kernel.axes..].iter().all(|&side| side == 1);
     let mut sizes: Vec<_> =
         all.iter().copied().filter(|size| threads(size) <= most && seen(size)).collect();
-    if kernel.cooperates && most < 1024 {
+    if kernel.uses_tiles {
+        sizes.retain(|size| threads(size) >= 32);
+    }
+    if sizes.is_empty() || kernel.cooperates && most < 1024 {
         // A kernel that states its most threads mostly needs exactly those.
         sizes.insert(0, [most, 1, 1]);
         sizes.sort_by_key(|size| threads(size) != most);
@@ -260,6 +263,14 @@ impl<'a> Change<'a> {
         !inputs.is_empty()
     }
 
+    /// Gives the bits of floats to the arrays of integers that the output comes from.
+    fn read_as_floats(&mut self) -> bool {
+        let mut arrays = self.integers(self.trial.shows & !self.trial.locates);
+        arrays.retain(|(input, _)| input.is_array());
+        self.plan.fills.extend(arrays.iter().map(|&(input, _)| (input, Fill::Real(-2.0, 2.0))));
+        self.plan != self.trial.plan
+    }
+
     /// A plan that may not have the trial's flaw.
     pub fn repair(mut self, flaw: &Flaw, taint: Taint) -> Plan {
         use Hazard::*;
@@ -269,6 +280,7 @@ impl<'a> Change<'a> {
                 self.chance(50) && self.spread(taint)
             }
             Flaw::Hazard(OutOfBounds) => self.chance(65) && self.lower(taint),
+            Flaw::NothingCertain => self.chance(40) && self.read_as_floats(),
             Flaw::Hazard(StepLimit) => self.chance(80) && self.lower(taint),
             _ => false,
         };
@@ -290,11 +302,19 @@ impl<'a> Change<'a> {
                 self.plan.fills.extend(floats.map(|&(input, _)| (input, fill)));
                 self.plan.data_seed = self.rng.u64(..);
             }
+            Flaw::Unchanging | Flaw::NothingCertain if self.chance(50) => {
+                let mut arrays = self.behind(self.trial.shows | self.trial.steers);
+                arrays.retain(|(input, _)| input.is_array());
+                match self.rng.choice(arrays) {
+                    Some(array) => self.redraw(array, &[]),
+                    None => self.stir(self.trial.steers, &[]),
+                }
+            }
             Flaw::NothingWritten | Flaw::Unchanging if !self.trial.frontiers.is_empty() => {
                 let frontier = &self.trial.frontiers[self.rng.usize(..self.trial.frontiers.len())];
                 self.stir(frontier.taint, &frontier.hints);
             }
-            Flaw::Hazard(Unreachable) | Flaw::Unchanging => {
+            Flaw::Hazard(Unreachable | Undefined) | Flaw::Unchanging => {
                 self.stir(self.trial.steers | self.trial.locates, &[])
             }
             _ => self.stir(taint, &[]),
@@ -312,15 +332,13 @@ impl<'a> Change<'a> {
         self.plan
     }
 
-    /// A plan in which the integers that are only data take any value, if there are such.
-    pub fn enrich(mut self, despite_branches: bool) -> Option<Plan> {
-        let bound = self.trial.locates | if despite_branches { 0 } else { self.trial.steers };
-        for (input, known) in self.integers(self.trial.shows & !bound | self.trial.steers & !bound)
-        {
-            if !self.plan.fills.contains_key(&input) && known.taint & bound == 0 {
-                let is_data =
-                    matches!(input, Input::Integers(_)) || known.taint & self.trial.steers == 0;
-                self.plan.fills.extend(is_data.then_some((input, Fill::Noise)));
+    /// A plan in which the integers that are only data follow `fill`, if there are such.
+    pub fn enrich(mut self, fill: Fill, despite_branches: bool) -> Option<Plan> {
+        let Trial { shows, steers, locates, .. } = *self.trial;
+        for (input, known) in self.integers((shows | steers) & !locates) {
+            let is_free = known.taint & steers == 0 || despite_branches && input.is_array();
+            if is_free && !self.plan.fills.contains_key(&input) {
+                self.plan.fills.insert(input, fill);
             }
         }
         (self.plan != self.trial.plan).then_some(self.plan)

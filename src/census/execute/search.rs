@@ -4,30 +4,33 @@
 
 use super::blocks::{Frontier, Site};
 use super::changes::{self, Change};
-use super::plan::{Input, Plan};
+use super::plan::{Fill, Input, Plan};
 use super::trial::{Bench, Flaw, Kernel, Trial};
 use crate::interface::Options;
 use crate::launch::{Draw, Launch};
-use crate::reference::Hazard;
+use crate::reference::{Hazard, Taint};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The steps that the search may take once it has a launch, and before.
-const WORK: u64 = 6_000_000;
+const WORK: u64 = 4_000_000;
 const MOST_WORK: u64 = 60_000_000;
-/// The steps of one run at first, and at most.
+/// The steps of one run at first, those for a kernel that works on tiles, and the most.
 const STEPS: u64 = 200_000;
+const TILE_STEPS: u64 = 1_500_000;
 const MOST_STEPS: u64 = 8_000_000;
 /// How many runs in a row may bring nothing, once there is a launch, and before.
 const PATIENCE: u32 = 150;
 const MOST_PATIENCE: u32 = 1500;
 /// How many times a failed plan is repaired, once there is a launch, and before.
 const REPAIRS: u32 = 2;
-const MOST_REPAIRS: u32 = 12;
+const MOST_REPAIRS: u32 = 8;
 /// The most launches that Vulkan runs. Each costs the driver a compilation.
 const LAUNCHES: usize = 3;
-/// The share of the live blocks that a further launch must add.
+/// The share of the live blocks that a further launch must add, and that for a kernel whose
+/// SIMD-group operations make compiling slow.
 const GAIN: f64 = 0.04;
+const LANES_GAIN: f64 = 0.15;
 
 /// The launches of one kernel.
 pub struct Found {
@@ -65,7 +68,7 @@ pub fn search(kernel: &Kernel<'_>) -> Result<Found, String> {
         good: Vec::new(),
         seen: BTreeSet::new(),
         flaws: BTreeMap::new(),
-        steps: STEPS,
+        steps: if kernel.uses_tiles { TILE_STEPS } else { STEPS },
         idle: 0,
     };
     let mut round = 0;
@@ -87,7 +90,11 @@ impl Search<'_, '_> {
             return self.bench.work > MOST_WORK || self.idle > MOST_PATIENCE;
         };
         let complete = best.trial.frontiers.is_empty() && best.score > 1.1;
-        let work = WORK.max(12 * best.trial.work).min(MOST_WORK);
+        let work = if best.score > 1.05 {
+            WORK / 2
+        } else {
+            WORK.max(10 * best.trial.work).min(MOST_WORK)
+        };
         self.bench.work > work || self.idle > if complete { PATIENCE / 10 } else { PATIENCE }
     }
 
@@ -128,7 +135,7 @@ impl Search<'_, '_> {
     }
 
     /// Keeps a run that adds something, and gives back one that has a flaw.
-    fn judge(&mut self, mut trial: Trial) -> Result<(), (Box<Trial>, Flaw, u64)> {
+    fn judge(&mut self, mut trial: Trial) -> Result<(), (Box<Trial>, Flaw, Taint)> {
         if let Some((flaw, taint)) = trial.flaw.clone() {
             return Err((trial.into(), flaw, taint));
         }
@@ -137,18 +144,19 @@ impl Search<'_, '_> {
         if score <= best && trial.reached.is_subset(&self.seen) {
             return Ok(());
         }
-        for despite_branches in [false, true] {
+        // Integers that are only data get any bits, or those of floats if that spoils the output.
+        let floats = Fill::Real(-2.0, 2.0);
+        for (fill, despite_branches) in
+            [(Fill::Noise, false), (floats, false), (Fill::Noise, true), (floats, true)]
+        {
             let Some(plan) =
-                Change::new(&self.bench, &trial, &mut self.rng).enrich(despite_branches)
+                Change::new(&self.bench, &trial, &mut self.rng).enrich(fill, despite_branches)
             else {
                 continue;
             };
             let richer = self.bench.run(plan, 2 * trial.work + STEPS);
-            let (richer_score, keeps) =
-                (self.score(&richer), richer.reached.is_superset(&trial.reached));
-            if richer.flaw.is_none()
-                && (richer_score > score || keeps && richer_score > score - 0.02)
-            {
+            let richer_score = self.score(&richer);
+            if richer.flaw.is_none() && richer_score > score - 0.02 {
                 (trial, score) = (richer, richer_score);
             }
         }
@@ -202,6 +210,7 @@ impl Search<'_, '_> {
         let blocks = &self.bench.kernel.blocks;
         let (mut launches, mut reached) = (vec![best.launch()], best.reached.clone());
         let launch_coverage = blocks.coverage(&reached);
+        let gain = if self.bench.kernel.uses_lanes { LANES_GAIN } else { GAIN };
         while launches.len() < LAUNCHES {
             let alike = self
                 .good
@@ -213,7 +222,7 @@ impl Search<'_, '_> {
                 break;
             };
             let together = &reached | &next.reached;
-            if blocks.coverage(&together) < blocks.coverage(&reached) + GAIN {
+            if blocks.coverage(&together) < blocks.coverage(&reached) + gain {
                 break;
             }
             launches.push(next.launch());

@@ -17,6 +17,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The size that a buffer may grow to.
 const BUFFER_BYTES: usize = 1 << 20;
+/// Floats below this size mostly come from integers read as floats, which a device may flush.
+const TINY: f64 = 1e-30;
 
 /// A kernel, and what is known of it before any run.
 pub struct Kernel<'m> {
@@ -32,6 +34,8 @@ pub struct Kernel<'m> {
     /// Whether its threads work together, in a threadgroup or in a SIMD-group.
     pub cooperates: bool,
     pub uses_lanes: bool,
+    /// Whether it works on tiles, which takes whole SIMD-groups and many steps.
+    pub uses_tiles: bool,
     pub passes_input_on: bool,
     pub instructions: usize,
 }
@@ -95,7 +99,7 @@ impl<'m> Kernel<'m> {
         let mut constants = air::function_constants(module)?;
         constants
             .retain(|constant| !options.constants.iter().any(|(key, _)| constant.answers_to(key)));
-        let (mut axes, mut cooperates, mut uses_lanes) = (1, false, false);
+        let (mut axes, mut cooperates, mut uses_lanes, mut uses_tiles) = (1, false, false, false);
         let arguments = entry.arguments.iter().zip(&module.functions[entry.function].params);
         let given = arguments.filter_map(|(argument, param)| match argument.role {
             Role::Thread(value) => Some((Intrinsic::Thread(value), param.ty)),
@@ -107,7 +111,8 @@ impl<'m> Kernel<'m> {
             use {Intrinsic::*, ThreadValue::*};
             match intrinsic {
                 Thread(IndexIn(Span::Simdgroup) | IndexOf(Span::Simdgroup)) => uses_lanes = true,
-                Group(..) | Matrix(_) | AsyncCopy(_) | SimdgroupBarrier => uses_lanes = true,
+                Group(..) | SimdgroupBarrier => uses_lanes = true,
+                Matrix(_) | AsyncCopy(_) => (uses_lanes, uses_tiles) = (true, true),
                 Thread(_) => axes = axes.max(module.types.lanes(ty).min(3) as usize),
                 ThreadgroupBarrier => cooperates = true,
                 _ => {}
@@ -125,6 +130,7 @@ impl<'m> Kernel<'m> {
             constants,
             axes,
             uses_lanes,
+            uses_tiles,
         })
     }
 
@@ -307,7 +313,12 @@ impl Trial {
             let usual = sizes.get(&it.buffer).map_or(0.0, |(sum, count)| sum / count);
             let mostly_known = 4 * it.cell.unknown.count_ones() <= it.width();
             let close = f64::from(it.cell.error) <= size(it).max(usual.min(1.0)) / 8.0;
-            it.cell.taint & ADDRESS == 0 && mostly_known && close && !size(it).is_nan()
+            let flushable = size(it) != 0.0 && size(it) < TINY;
+            it.cell.taint & ADDRESS == 0
+                && mostly_known
+                && close
+                && !flushable
+                && !size(it).is_nan()
         })
     }
 
