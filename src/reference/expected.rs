@@ -191,3 +191,53 @@ impl Expected {
         differences
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Library;
+    use crate::read::Detail;
+
+    /// Stores an exact product, a fast exponential, an undefined word and a byte.
+    const KERNEL: &str = r#"
+        define void @k(ptr addrspace(1) %out) {
+          %x = load float, ptr addrspace(1) %out
+          %product = fmul float %x, 0x3FD5555560000000
+          %power = call fast float @air.fast_exp.f32(float %x)
+          %one = insertvalue { float, float, i32, i8 } { float 0.0, float 0.0, i32 undef, i8 7 }, float %product, 0
+          %all = insertvalue { float, float, i32, i8 } %one, float %power, 1
+          store { float, float, i32, i8 } %all, ptr addrspace(1) %out
+          ret void
+        }
+        declare float @air.fast_exp.f32(float)
+        !air.kernel = !{!0}
+        !0 = !{ptr @k, !{}, !{!1}}
+        !1 = !{i32 0, !"air.buffer", !"air.location_index", i32 0, i32 1, !"air.read_write"}"#;
+
+    #[test]
+    fn each_byte_is_held_to_what_its_operations_allow() {
+        let library = Library::open(KERNEL.as_bytes()).unwrap();
+        let (module, listed) = library.load(&library.entries()[0], Detail::Lean).unwrap();
+        let holding = |words: [u32; 4]| {
+            let mut launch = Launch::new([1; 3], [1; 3]);
+            launch.buffers.insert(0, words.into_iter().flat_map(u32::to_le_bytes).collect());
+            launch
+        };
+        let before = holding([1_f32.to_bits(), 0, 0, 0xaaaa_aaaa]);
+        let entry = listed.read(&module).unwrap();
+        let expected = Expected::new(&module, &entry, &Options::default(), &before).unwrap();
+        let wrong = |words| -> Vec<_> {
+            expected.differences(&holding(words)).into_iter().map(|it| it.place).collect()
+        };
+        let (third, e) = ((1_f32 / 3.0).to_bits(), std::f32::consts::E.to_bits());
+        // Metal allows a fast `exp(1)` five ulp.
+        assert!(wrong([third, e + 5, 123, 0xaaaa_aa07]).is_empty());
+        assert_eq!(wrong([third + 1, e, 0, 0xaaaa_aa07]), ["offset 0 of buffer 0"]);
+        assert_eq!(wrong([third, e + 8, 0, 0xaaaa_aa07]), ["offset 4 of buffer 0"]);
+        assert_eq!(wrong([third, e, 0, 0xaaaa_aa06]), ["offset 12 of buffer 0"]);
+        assert_eq!(
+            wrong([third, e, 0, 0xaaaa_0007]),
+            ["offset 13 of buffer 0, which nothing writes"]
+        );
+    }
+}

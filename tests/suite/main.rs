@@ -4,6 +4,7 @@ mod cases;
 mod cli;
 mod debugging;
 mod generated;
+mod execute;
 mod hosting;
 mod kernels;
 mod maths;
