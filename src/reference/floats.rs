@@ -80,9 +80,13 @@ fn greatest(format: Float) -> f64 {
 pub fn bounded(bits: u64, format: Float, exact: f64, error: f64, taint: Taint) -> Cell {
     let computed = Cell { bits, taint, format: Some(format), ..Cell::default() };
     let error = error + flushed(format, exact);
+    // A running maximum starts at the least `float`, which absorbs whatever is taken from it.
+    let absorbs = exact.abs() == f32::MAX.into() && error < 4.0 * ulp(Float::Single, exact);
     if error == 0.0 || (!exact.is_finite() && error.is_finite()) {
         computed
-    } else if exact.abs() + error < greatest(format).min(f32::MAX.into()) {
+    } else if exact.abs() + error < greatest(format).min(f32::MAX.into())
+        || absorbs && format == Float::Single
+    {
         Cell { error: (error as f32).max(f32::from_bits(1)), ..computed }
     } else {
         Cell::all_or_nothing(bits, format.bits(), false, taint)
