@@ -81,7 +81,7 @@ pub fn bounded(bits: u64, format: Float, exact: f64, error: f64, taint: Taint) -
     let computed = Cell { bits, taint, format: Some(format), ..Cell::default() };
     let error = error + flushed(format, exact);
     // A running maximum starts at the least `float`, which absorbs whatever is taken from it.
-    let absorbs = exact.abs() == f32::MAX.into() && error < 4.0 * ulp(Float::Single, exact);
+    let absorbs = exact.abs() == f64::from(f32::MAX) && error < 4.0 * ulp(Float::Single, exact);
     if error == 0.0 || (!exact.is_finite() && error.is_finite()) {
         computed
     } else if exact.abs() + error < greatest(format).min(f32::MAX.into())

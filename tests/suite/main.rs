@@ -3,8 +3,8 @@
 mod cases;
 mod cli;
 mod debugging;
-mod generated;
 mod execute;
+mod generated;
 mod hosting;
 mod kernels;
 mod maths;

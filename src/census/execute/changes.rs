@@ -52,6 +52,8 @@ const FLOATS: [Fill; 10] = [
     Fill::Whole(0, 1, 1),
     Fill::Noise,
 ];
+/// Floats whose sums of products are exact, or do not cancel.
+const TAME_FLOATS: [Fill; 3] = [Fill::Whole(-1, 1, 1), Fill::Whole(0, 1, 1), Fill::Real(0.0, 0.5)];
 /// Threadgroups for threads that work alone, and for those that work together.
 const LONE: [[u32; 3]; 9] = [
     [13, 1, 1],
@@ -297,7 +299,8 @@ impl<'a> Change<'a> {
                 self.reshape()
             }
             Flaw::Hazard(Inexact) | Flaw::NothingCertain if self.chance(60) => {
-                let (fill, inputs) = (pick(self.rng, &FLOATS), self.behind(taint));
+                let choices = if self.rng.bool() { &FLOATS[..] } else { &TAME_FLOATS[..] };
+                let (fill, inputs) = (pick(self.rng, choices), self.behind(taint));
                 let floats = inputs.iter().filter(|(input, _)| matches!(input, Input::Floats(_)));
                 self.plan.fills.extend(floats.map(|&(input, _)| (input, fill)));
                 self.plan.data_seed = self.rng.u64(..);

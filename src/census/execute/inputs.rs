@@ -121,6 +121,11 @@ impl<'m> Inputs<'m> {
         self.known.entry(input).or_insert(Known { taint, class, width }).taint
     }
 
+    /// Whether some integer input has one of these bits.
+    pub fn has_integer(&self, taint: Taint) -> bool {
+        self.known.values().any(|known| known.class == Class::Integer && known.taint & taint != 0)
+    }
+
     /// The inventor of one run.
     pub fn follow<'r>(&'r mut self, plan: &'r Plan) -> Follower<'r, 'm> {
         Follower { inputs: self, plan, made: Made::default() }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The steps that the search may take once it has a launch, and before.
 const WORK: u64 = 4_000_000;
-const MOST_WORK: u64 = 60_000_000;
+const MOST_WORK: u64 = 40_000_000;
 /// The steps of one run at first, those for a kernel that works on tiles, and the most.
 const STEPS: u64 = 200_000;
 const TILE_STEPS: u64 = 1_500_000;
@@ -124,13 +124,21 @@ impl Search<'_, '_> {
             let Err((trial, flaw, taint)) = self.judge(trial) else { return };
             let count = self.flaws.entry(flaw.clone()).or_default();
             *count += 1;
-            if flaw == Flaw::Hazard(Hazard::StepLimit) && count.is_multiple_of(3) {
+            let slow = flaw == Flaw::Hazard(Hazard::StepLimit);
+            // A run that no integer makes long needs its steps, whatever the plan.
+            let needs_more =
+                slow && !self.bench.inputs.has_integer(taint) && self.steps < MOST_STEPS;
+            if needs_more || slow && count.is_multiple_of(3) {
                 self.steps = MOST_STEPS.min(2 * self.steps);
             }
             if self.is_over() {
                 return;
             }
-            plan = Change::new(&self.bench, &trial, &mut self.rng).repair(&flaw, taint);
+            plan = if needs_more && self.good.is_empty() {
+                trial.plan
+            } else {
+                Change::new(&self.bench, &trial, &mut self.rng).repair(&flaw, taint)
+            };
         }
     }
 
@@ -177,7 +185,7 @@ impl Search<'_, '_> {
         let values: Vec<_> = trial.tight().map(|it| it.cell.bits).collect();
         let certain = values.len() as f64 / trial.written.len().max(1) as f64;
         let different = values.iter().take(1024).collect::<BTreeSet<_>>().len().clamp(1, 64);
-        let (variety, threads) = (different.ilog2(), trial.plan.threads().min(32).ilog2());
+        let (variety, threads) = (different.ilog2(), trial.plan.threads().min(64).ilog2());
         let groups = trial.plan.groups.iter().filter(|&&count| count > 1).count() as u32;
         let coverage = self.bench.kernel.blocks.coverage(&trial.reached);
         coverage * (0.5 + certain / 2.0)
