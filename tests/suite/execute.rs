@@ -32,7 +32,7 @@ fn corpus_kernels_match() {
 
 #[test]
 fn corpus_kernels_match_without_narrow_types_on_four_lanes() {
-    all_match(use_lavapipe(&mut command(), 4), "--target portable", &["mlx-0.32"], 4);
+    all_match(use_lavapipe(&mut command(), 4), "--target portable", &["mlx-0.0.11"], 5);
 }
 
 #[test]
