@@ -114,6 +114,7 @@ const EARLY_PASSES: &[Pass] = &[
 /// The passes from there to a body that the emitter can spell.
 const LATE_PASSES: &[Pass] = &[
     ("settle textures", passes::textures::settle),
+    ("matrix arrays", passes::simd::shrink_arrays),
     ("keep in step", passes::simd::keep_in_step),
     ("pointers", passes::pointers::run),
     ("stages", passes::stages::lower),

@@ -55,6 +55,7 @@ pub fn expand(b: &mut Builder<'_>, op: MatrixOp, data: &InstData) -> Outcome {
         MatrixOp::MultiplyAccumulate => {
             let pairs: Values = args.iter().map(|&matrix| pair(b, matrix)).collect();
             let ty = b.module.types.vector(scalar, 2);
+            b.flags = data.flags;
             let product = b.emit(data.op, ty, &pairs);
             [0, 1].map(|part| b.part(product, part))
         }
@@ -120,7 +121,7 @@ pub fn multiply_accumulate(lanes: &mut Lanes<'_, '_>, data: &InstData) -> Value 
     formula(lanes.b, &found, |x| {
         let x: Vec<Expr> = x.iter().map(|pair| pair.rounded(Type::F32)).collect();
         let row: Vec<Expr> = x[..4].iter().flat_map(|pair| pair.lanes()).collect();
-        x[0].builder(|b| b.flags = Flags::CONTRACT);
+        x[0].builder(|b| b.flags = data.flags | Flags::CONTRACT);
         let terms = row.into_iter().zip(&x[4..12]);
         let sum = terms.fold(x[12], |sum, (a, &b)| a.spread(b).mul_add(b, sum));
         x[0].builder(|b| b.flags = Flags::NONE);

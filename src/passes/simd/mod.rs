@@ -4,6 +4,7 @@
 //! wider, [`lower`] lays the threads on them and uses subgroup operations. Where they are narrower,
 //! lanes meet in [`scratch`] memory at workgroup barriers, which [`masks`] lets every thread reach.
 
+mod arrays;
 mod barriers;
 mod combine;
 mod copies;
@@ -92,6 +93,15 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
             _ => Outcome::Keep,
         })
     })
+}
+
+/// Shrinks the arrays of matrices that splitting has left in thread memory.
+pub fn shrink_arrays(program: &mut Program<'_>) -> Result<()> {
+    let is_product = |data: &InstData| matches!(data.op, Op::Intrinsic(Intrinsic::Matrix(_)));
+    if instructions(&program.body).any(is_product) {
+        arrays::shrink(&mut program.module, &mut program.body)?;
+    }
+    Ok(())
 }
 
 /// Orders the accesses to threadgroup memory that rely on lanes running in step.
@@ -192,6 +202,9 @@ pub fn lower(program: &mut Program<'_>) -> Result<()> {
         let real = threads.is_real(&mut Builder::new(module, body, Block::ENTRY));
         spares::mask_off(module, body, real);
         ssa::repair(module, body);
+        reflection
+            .features
+            .extend(["computeFullSubgroups", "subgroupSizeControl"].map(String::from));
     }
     if scratch.is_some() {
         ssa::rebuild(module, body, &|_, _| None);
