@@ -9,5 +9,6 @@ mod hosting;
 mod kernels;
 mod maths;
 mod stack;
+mod simd;
 mod support;
 mod textures;

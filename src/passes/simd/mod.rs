@@ -202,9 +202,6 @@ pub fn lower(program: &mut Program<'_>) -> Result<()> {
         let real = threads.is_real(&mut Builder::new(module, body, Block::ENTRY));
         spares::mask_off(module, body, real);
         ssa::repair(module, body);
-        reflection
-            .features
-            .extend(["computeFullSubgroups", "subgroupSizeControl"].map(String::from));
     }
     if scratch.is_some() {
         ssa::rebuild(module, body, &|_, _| None);
