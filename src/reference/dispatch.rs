@@ -238,7 +238,11 @@ impl<'a> Machine<'a> {
         self.calls += 1;
         group.start(self.code.entry.function, mask(lanes.len() as u32));
         for (index, &param) in self.params().iter().enumerate() {
-            group.fill(param, |_, part, lane| {
+            let role = self.code.entry.arguments.get(index).map(|argument| &argument.role);
+            group.fill(param, |group, part, lane| {
+                if let Some(&Role::Thread(value)) = role {
+                    return self.thread_value(group, value, part, lane, param.width);
+                }
                 let cell =
                     lanes[lane as usize][index].as_ref().and_then(|cells| cells.get(part as usize));
                 cell.copied().unwrap_or(Cell::undefined(param.width))

@@ -8,7 +8,7 @@ mod generated;
 mod hosting;
 mod kernels;
 mod maths;
-mod stack;
 mod simd;
+mod stack;
 mod support;
 mod textures;
