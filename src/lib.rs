@@ -64,6 +64,8 @@ mod error;
 mod limits;
 
 pub use air::Stage;
+#[cfg(feature = "wgsl")]
+pub use emit::wgsl::Wgsl;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use interface::{Bindings, Cancel, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
@@ -123,7 +125,10 @@ const LATE_PASSES: &[Pass] = &[
     ("maths", |p| passes::maths::lower(&mut p.module, &mut p.body, &p.options.target)),
     ("narrow", |p| passes::narrow::run(&mut p.module, &mut p.body)),
     ("numbers", passes::numbers::legalise),
+    ("halves", passes::halves::run),
     ("simplify", |p| passes::simplify::run(&mut p.module, &mut p.body)),
+    #[cfg(feature = "wgsl")]
+    ("web", passes::web::run),
     ("structurize", passes::structurize::run),
 ];
 

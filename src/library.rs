@@ -140,6 +140,34 @@ impl<'a> Library<'a> {
         self.translate_entry(self.find(Some(name))?, options)
     }
 
+    /// Translates the function of this name for core WebGPU, whatever [`Options::target`] says.
+    ///
+    /// # Errors
+    /// As [`Self::translate`], and if the function needs what WebGPU lacks.
+    ///
+    /// ```
+    /// # let library = metal2vulkan::Library::open(include_bytes!("../tests/data/pair.ll"))?;
+    /// let wgsl = library.translate_to_wgsl("add", &Default::default())?;
+    /// assert!(wgsl.text.contains("var<storage, read_write> values"));
+    /// # Ok::<(), metal2vulkan::Error>(())
+    /// ```
+    #[cfg(feature = "wgsl")]
+    pub fn translate_to_wgsl(&self, name: &str, options: &Options) -> Result<crate::Wgsl> {
+        self.entry_to_wgsl(self.find(Some(name))?, options)
+    }
+
+    #[cfg(feature = "wgsl")]
+    pub(crate) fn entry_to_wgsl(&self, entry: &Entry, options: &Options) -> Result<crate::Wgsl> {
+        use crate::interface::{RawModel, Target, Validator};
+        // `naga` validates the text, and the words on the way to it are of no use to Vulkan.
+        let mut options =
+            Options { target: Target::web(), validator: Validator::Off, ..options.clone() };
+        // A binding has one variable, and so one type.
+        (options.tuning.raw, options.tuning.web) = (Some(RawModel::Words), true);
+        let shader = self.translate_entry(entry, &options)?;
+        contain(|| crate::emit::wgsl::write(shader))
+    }
+
     /// A key for a shader cache: a SHA-256 of this crate's version, the function's name and module,
     /// and the options that decide the output. It is the same on every machine and in every run,
     /// and does not change with a `.metallib`'s other functions. The function is not parsed.
@@ -168,7 +196,8 @@ impl<'a> Library<'a> {
         options.proceed()?;
         let detail = if options.trace.is_empty() { Detail::Lean } else { Detail::Full };
         let (module, listed) = self.load(entry, detail)?;
-        contain(|| crate::compile(module, listed, options)).map_err(|it| self.locate(entry, it))
+        contain(|| crate::compile(module, listed, &options.settled()))
+            .map_err(|it| self.locate(entry, it))
     }
 
     /// Runs the kernel of this name on the reference engine, an interpreter that needs no driver

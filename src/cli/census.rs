@@ -63,7 +63,7 @@ pub struct Args {
     settings: Settings,
 }
 
-fn stage(text: &str) -> Result<Stage> {
+pub fn stage(text: &str) -> Result<Stage> {
     Ok(serde_json::from_value(if text == "compute" { "kernel" } else { text }.into())?)
 }
 

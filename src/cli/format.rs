@@ -37,6 +37,11 @@ impl Format {
         options: &Options,
     ) -> Result<(Vec<u8>, Reflection)> {
         match self {
+            #[cfg(feature = "wgsl")]
+            Self::Wgsl => {
+                library.entry_to_wgsl(entry, options).map(|it| (it.text.into(), it.reflection))
+            }
+            #[cfg(not(feature = "wgsl"))]
             Self::Wgsl => {
                 Err(crate::Error::usage("this program was built without the feature `wgsl`"))
             }

@@ -21,6 +21,9 @@ const VERSION: u32 = 1;
 pub struct Args {
     #[command(flatten)]
     source: Source,
+    /// List only this stage: kernel, vertex, fragment and so on
+    #[arg(long = "stage", value_name = "STAGE", value_delimiter = ',', value_parser = super::census::stage)]
+    stages: Vec<Stage>,
     /// Print versioned JSON
     #[arg(long)]
     json: bool,
@@ -75,6 +78,9 @@ pub fn run(args: Args, env: &Environment) -> Result<Status> {
             None => library.entries(),
             name => std::slice::from_ref(library.find(name).map_err(blame)?),
         };
+        let is_wanted =
+            |entry: &&Entry| args.stages.is_empty() || args.stages.contains(&entry.stage);
+        let entries: Vec<_> = entries.iter().filter(is_wanted).collect();
         if args.names {
             files::print(&text(entries.iter().map(|entry| entry.name.clone())))?;
             return Ok(Status::Success);

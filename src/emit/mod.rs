@@ -12,6 +12,8 @@ mod images;
 mod instructions;
 mod validate;
 mod variables;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 mod words;
 
 pub use validate::validate;

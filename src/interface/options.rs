@@ -3,6 +3,7 @@
 use super::{Cancel, Port, SamplerState, Target};
 use crate::air::Stage;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -66,6 +67,17 @@ impl Options {
     /// The index of the buffer that is bound at an index, if one is.
     pub(crate) fn buffer_at(&self, index: u32) -> Option<u32> {
         self.same_buffers.iter().rfind(|(at, _)| *at == index).map_or(Some(index), |&(_, to)| to)
+    }
+
+    /// These options, with what follows from them.
+    pub(crate) fn settled(&self) -> Cow<'_, Self> {
+        let mut options = Cow::Borrowed(self);
+        if !self.target.int64 {
+            let Self { target, tuning, .. } = options.to_mut();
+            (target.int64_atomics, target.device_addresses) = (false, false);
+            tuning.raw = tuning.raw.or(Some(RawModel::Words));
+        }
+        options
     }
 
     /// Fails once the host has given up on this translation.
@@ -139,6 +151,9 @@ pub struct Tuning {
     pub simd_width: Option<u32>,
     /// Lays a vertex shader's outputs out for transform feedback, so that a check can read them.
     pub capture_outputs: bool,
+    /// Prepares the module to become WGSL, after which it is no longer fit for Vulkan.
+    #[cfg(feature = "wgsl")]
+    pub web: bool,
     /// The most steps that the reference engine gives a threadgroup, in place of its own limit.
     pub step_limit: Option<u32>,
 }

@@ -18,6 +18,9 @@ pub struct Target {
     pub fused_multiply_add: bool,
     /// `shaderBufferFloat32AtomicAdd` and `shaderSharedFloat32AtomicAdd`.
     pub float_atomic_add: bool,
+    /// `shaderInt64`. Without it, 64-bit integers are computed in halves, memory is stored as
+    /// words, and there are no device addresses.
+    pub int64: bool,
     /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`.
     pub int64_atomics: bool,
     /// `bufferDeviceAddress`.
@@ -35,6 +38,7 @@ impl Target {
             float_controls2: false,
             fused_multiply_add: false,
             float_atomic_add: false,
+            int64: true,
             int64_atomics: true,
             device_addresses: true,
             varying_locations: 28,
@@ -44,6 +48,15 @@ impl Target {
     /// As [`Self::desktop`], without 8- or 16-bit storage or arithmetic.
     pub fn portable() -> Self {
         Self { narrow_types: false, int64_atomics: false, varying_locations: 15, ..Self::desktop() }
+    }
+}
+
+impl Target {
+    /// What core WebGPU has. It promises no subgroups, so SIMD-groups are lowered as for the
+    /// narrowest device.
+    #[cfg(feature = "wgsl")]
+    pub(crate) fn web() -> Self {
+        Self { subgroup_size: 4, int64: false, ..Self::portable() }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bits;
 pub mod expand;
 mod expr;
+pub mod halves;
 pub mod maths;
 pub mod narrow;
 pub mod numbers;
@@ -18,6 +19,8 @@ pub mod stages;
 pub mod structurize;
 pub mod textures;
 pub mod trace;
+#[cfg(feature = "wgsl")]
+pub mod web;
 mod wide;
 
 use crate::air::{EntryPoint, Listed};

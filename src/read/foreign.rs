@@ -7,7 +7,8 @@ use memchr::memmem::find;
 
 /// The refusal of a file that is recognisably something else.
 pub fn recognise(file: &[u8]) -> Option<Error> {
-    let has = |text: &str| find(file, text.as_bytes()).is_some();
+    let start = super::text::decode(&file[..file.len().min(1 << 20)]);
+    let has = |text: &str| start.contains(text);
     let advice = match file {
         [3, 2, 0x23, 7, ..] | [7, 0x23, 2, 3, ..] => {
             "this is SPIR-V already; give the .metallib, .air or .ll file to translate"
@@ -21,7 +22,7 @@ pub fn recognise(file: &[u8]) -> Option<Error> {
         _ if super::container::is_bitcode(file) => {
             return host_code(&super::bitcode::triple(file)?);
         }
-        _ if let Some(triple) = text_triple(file) => return host_code(triple),
+        _ if let Some(triple) = text_triple(start.as_bytes()) => return host_code(triple),
         _ if !has("\ndefine ") && METAL_SOURCE.into_iter().any(has) => {
             "this is Metal source, which only Apple's compiler reads; compile it with \
              `xcrun metal -c shader.metal -o shader.air` and give the result"

@@ -124,6 +124,7 @@ impl Device {
                 "shaderBufferFloat32AtomicAdd",
                 "shaderSharedFloat32AtomicAdd",
             ]),
+            int64: has(&["shaderInt64"]),
             int64_atomics: has(&["shaderBufferInt64Atomics", "shaderSharedInt64Atomics"]),
             device_addresses: has(&["bufferDeviceAddress"]),
             ..Target::desktop()

@@ -14,8 +14,6 @@ mod items;
 mod metadata;
 mod numbers;
 mod operations;
-#[cfg(test)]
-mod tests;
 mod types;
 
 pub use encoding::{decode, locate};

@@ -1,0 +1,47 @@
+//! The C API of metal2vulkan. `include/metal2vulkan.h` is generated from these declarations, and
+//! its opening states the contract that makes each `unsafe` block here sound.
+
+mod error;
+mod library;
+mod options;
+mod shader;
+
+use error::{M2vError, usage};
+use std::ffi::{CStr, CString, c_char};
+
+/// The version of the compiler, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn m2v_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Names in a shader may hold a zero byte, which C cannot.
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+}
+
+fn required<T>(argument: Option<T>, name: &str) -> Result<T, M2vError> {
+    argument.ok_or_else(|| usage(&format!("`{name}` is NULL")))
+}
+
+unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str, M2vError> {
+    required((!pointer.is_null()).then_some(()), name)?;
+    unsafe { CStr::from_ptr(pointer) }
+        .to_str()
+        .map_err(|_| usage(&format!("`{name}` is not UTF-8")))
+}
+
+unsafe fn slice<'a, T>(pointer: *const T, length: usize, name: &str) -> Result<&'a [T], M2vError> {
+    if length == 0 {
+        return Ok(&[]);
+    }
+    required((!pointer.is_null()).then_some(()), name)?;
+    Ok(unsafe { std::slice::from_raw_parts(pointer, length) })
+}
+
+/// Gives the caller a new object, through a pointer to memory that may not be initialised.
+unsafe fn give<T>(out: *mut *mut T, value: T, name: &str) -> Result<(), M2vError> {
+    required((!out.is_null()).then_some(()), name)?;
+    unsafe { out.write(Box::into_raw(Box::new(value))) };
+    Ok(())
+}

@@ -1,1 +1,0 @@
-//! The reader, printer and verifier together.
