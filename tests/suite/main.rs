@@ -1,9 +1,11 @@
 //! The integration tests, in one binary so that they link once.
 
 mod cases;
+mod census;
 mod cli;
 mod debugging;
 mod execute;
+mod files;
 mod generated;
 mod hosting;
 mod kernels;

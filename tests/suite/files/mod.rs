@@ -1,0 +1,13 @@
+//! The files that go in and come out: containers, bitcode, text, and the API around them.
+
+mod api;
+mod commands;
+mod containers;
+mod halves;
+mod limits;
+pub mod make;
+mod mutations;
+mod outputs;
+mod text;
+#[cfg(feature = "wgsl")]
+mod wgsl;

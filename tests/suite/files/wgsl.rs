@@ -1,0 +1,126 @@
+//! WGSL keeps the shader's names and its meaning. To run it, `naga` compiles the text for lavapipe.
+
+use super::halves::check_integers;
+use super::make::*;
+use crate::support::*;
+use metal2vulkan::engine::{Device, Launch};
+use metal2vulkan::{DeviceLimits, Library};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use std::fs;
+
+/// The Metal index that the added buffer is bound as.
+const DISPATCH: u32 = 30;
+
+/// `naga` gives a stride to arrays in workgroup memory, which Vulkan forbids.
+fn without_workgroup_layout(words: &[u32]) -> Vec<u32> {
+    use rspirv::{binary::Assemble, dr::Operand};
+    let mut module = rspirv::dr::load_words(words).unwrap();
+    for inst in &module.types_global_values {
+        if let [Operand::StorageClass(spirv::StorageClass::Workgroup), pointee] = &inst.operands[..]
+        {
+            module.annotations.retain(|it| it.operands[0] != *pointee);
+        }
+    }
+    module.assemble()
+}
+
+/// Does what a WebGPU host does: a pipeline and a `dispatch` buffer for each planned dispatch.
+fn run(device: &Device, file: &[u8], name: &str, launch: &mut Launch) {
+    let wgsl = Library::open(file).unwrap().translate_to_wgsl(name, &unvalidated()).unwrap();
+    let module = naga::front::wgsl::parse_str(&wgsl.text).unwrap();
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+    let limits = DeviceLimits::default();
+    for dispatch in wgsl
+        .reflection
+        .plan(launch.grid, launch.threadgroup, &launch.threadgroup_memory, &limits)
+        .unwrap()
+    {
+        let constants = dispatch
+            .specialization
+            .iter()
+            .map(|&(id, value)| (id.to_string(), value.into()))
+            .collect();
+        let (module, info) =
+            naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)
+                .unwrap();
+        let mut shader =
+            metal2vulkan::translate(storing("k", 0).as_bytes(), &unvalidated()).unwrap();
+        shader.words = without_workgroup_layout(
+            &naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap(),
+        );
+        shader.reflection.descriptors.clone_from(&wgsl.reflection.descriptors);
+        shader
+            .reflection
+            .descriptors
+            .iter_mut()
+            .for_each(|it| it.index = it.index.or(Some(DISPATCH)));
+        let mut groups = Launch::new(dispatch.groups, [1; 3]);
+        groups.buffers = std::mem::take(&mut launch.buffers);
+        groups.buffers.insert(DISPATCH, bytes(&dispatch.push_constants));
+        device.run(&shader, &mut groups).unwrap();
+        launch.buffers = groups.buffers;
+    }
+}
+
+#[test]
+fn integers_of_every_width_keep_their_signs() {
+    with_device(|device| {
+        for (bits, lanes) in [(8, 1), (32, 2), (64, 1)] {
+            check_integers(bits, lanes, |text, launch| run(device, text.as_bytes(), "k", launch));
+        }
+    });
+}
+
+#[test]
+fn ragged_grids_and_threadgroup_arguments() {
+    with_device(|device| {
+        let mut launch = Launch::new([7, 1, 1], [4, 1, 1]);
+        launch.buffers.insert(0, bytes(&[10u32, 20, 30, 40, 50, 60, 70, 80]));
+        run(device, PAIR.as_bytes(), "add", &mut launch);
+        assert_eq!(values::<u32>(&launch.buffers[&0]), [11, 21, 31, 41, 51, 61, 71, 80]);
+
+        let mut launch = Launch::new([6, 1, 1], [6, 1, 1]);
+        launch.buffers.insert(1, bytes(&[2f32, 4., 6., 8., 10., 12.]));
+        launch.threadgroup_memory.insert(0, 24);
+        run(device, PAIR.as_bytes(), "reverse", &mut launch);
+        assert_eq!(values::<f32>(&launch.buffers[&1]), [6., 5., 4., 3., 2., 1.]);
+    });
+}
+
+#[test]
+fn infinities_and_unordered_comparisons() {
+    let body = "%x = load float, ptr addrspace(1) %out
+        %unordered = fcmp ugt float %x, 1.0
+        %y = select i1 %unordered, float 0xFFF0000000000000, float 2.0
+        store float %y, ptr addrspace(1) %out";
+    with_device(|device| {
+        for (input, expected) in [(f32::NAN, f32::NEG_INFINITY), (0.5, 2.0)] {
+            let mut launch = Launch::new([1; 3], [1; 3]);
+            launch.buffers.insert(0, bytes(&[input]));
+            run(device, kernel("k", "", body).as_bytes(), "k", &mut launch);
+            assert_eq!(values::<f32>(&launch.buffers[&0]), [expected]);
+        }
+    });
+}
+
+#[test]
+fn names_survive() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("add.wgsl");
+    command().words("tests/data/pair.ll --entry add -o").arg(&path).run().success();
+    let text = fs::read_to_string(path).unwrap();
+    for words in
+        ["var<storage, read_write> values:", "@id(1031) override amount:", "fn add(", "fn main("]
+    {
+        assert!(text.contains(words), "no `{words}` in {text}");
+    }
+}
+
+#[test]
+fn what_webgpu_lacks_is_refused_by_name() {
+    let body =
+        "%p = load ptr addrspace(1), ptr addrspace(1) %out\nstore i32 1, ptr addrspace(1) %p";
+    let outcome = command().words("- --format wgsl -o -").feed(kernel("k", "", body).as_bytes());
+    outcome.refusal("device addresses");
+}
