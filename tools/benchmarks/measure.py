@@ -1,7 +1,5 @@
 """Timing of whole commands, and the rows that results are reported in."""
 
-import json
-import os
 import statistics
 import subprocess
 import threading
@@ -11,9 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-CACHE = ROOT / ".cache"
-CONDA = CACHE / "conda"
+import samples
 
 Command = Sequence[str | Path]
 Record = dict[str, Any]
@@ -68,10 +64,8 @@ def peak_megabytes(command: Command) -> float:
 
 def records(command: Command, **env: str) -> list[Record]:
     """The lines of JSON that a command prints."""
-    done = subprocess.run(command, capture_output=True, env={**os.environ, **env})
-    if done.returncode:
-        raise SystemExit(f"{command[0]} failed: {done.stderr.decode()}")
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    settings = [f"{name}={value}" for name, value in env.items()]
+    return samples.records(samples.output("env", *settings, *command))
 
 
 def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import growth
 from measure import (
-    CACHE,
     Command,
     Row,
     paired,
@@ -20,9 +19,10 @@ from measure import (
     side_by_side,
     spread,
 )
-from workspace import CORPUS, Workspace, llvm
+from samples import CORPUS, ROOT
+from workspace import Workspace, llvm
 
-PEER = CACHE / "peer/bin/metal2vulkan"
+PEER = ROOT / ".cache/peer/bin/metal2vulkan"
 PEER_SECONDS = 20
 
 
@@ -39,7 +39,7 @@ def peer(work: Workspace) -> Iterator[Row]:
     for function in (it for it in sample if it["status"] == "pass"):
         files = [work.text(function), work.scratch / "out.spv"]
         if first := seconds_of([PEER, *files], PEER_SECONDS):
-            again = [[PEER, *files]] if first < 0.2 else []
+            again: list[Command] = [[PEER, *files]] if first < 0.2 else []
             seconds = side_by_side([[work.ours, *files], *again], 3)
             ours.append(min(seconds[0]))
             theirs.append(min(seconds[1]) if again else first)

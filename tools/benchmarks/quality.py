@@ -1,13 +1,14 @@
 """How good the code is that comes out."""
 
 import statistics
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import CONDA, Row, paired, ratios, records, spread
-from workspace import CORPUS, Workspace
+from measure import Row, paired, ratios, records, spread
+from samples import CONDA, CORPUS, output
+from workspace import Workspace
 
+TWINS = {"impeller": "impeller-twins", "open3d": "open3d-twins"}
 DRIVERS = "share/vulkan/icd.d"
 
 
@@ -21,18 +22,17 @@ def radv() -> dict[str, str]:
 
 def twins(work: Workspace) -> Iterator[Row]:
     pairs: list[Path] = []
-    for source in ("impeller", "open3d"):
+    for source, twin_source in TWINS.items():
         folder = work.scratch / "twins" / source
         for library in sorted((CORPUS / source).glob("*.metallib")):
-            translate = [str(library), "-o", f"{folder}/"]
-            subprocess.run([work.ours, *translate], check=True, capture_output=True)
-        for twin in sorted((CORPUS / f"{source}-twins").glob("*.spv")):
+            output(work.ours, library, "-o", f"{folder}/")
+        for twin in sorted((CORPUS / twin_source).glob("*.spv")):
             names = (folder / twin.name, folder / f"{twin.stem}_main.spv")
             if ours := next(filter(Path.exists, names), None):
                 # Debug information would only slow the twin's pipeline down.
                 stripped = ours.with_suffix(".twin")
                 strip = ["spirv-opt", "--skip-validation", "--strip-nonsemantic", "--strip-debug"]
-                subprocess.run([*strip, twin, "-o", stripped], check=True)
+                output(*strip, twin, "-o", stripped)
                 pairs += [ours, stripped]
     found = records([work.probe, "twins", *pairs], **radv())
 
@@ -57,7 +57,7 @@ def pipelines(work: Workspace) -> Iterator[Row]:
 
 
 def race(work: Workspace) -> Iterator[Row]:
-    driver = next((CONDA / DRIVERS).glob("lvp_icd*.json"))
-    lavapipe = {"VK_DRIVER_FILES": str(driver), "LD_LIBRARY_PATH": str(CONDA / "lib")}
+    driver = next((CONDA.parent / DRIVERS).glob("lvp_icd*.json"))
+    lavapipe = {"VK_DRIVER_FILES": str(driver), "LD_LIBRARY_PATH": str(CONDA.parent / "lib")}
     for it in records([work.probe, "race"], **lavapipe):
         yield paired(f"Lavapipe, {it['name']} / WGSL by `naga`", it["ours"], it["theirs"], 1.1)
