@@ -5,10 +5,11 @@
 ; CHECK: 5,0.25,-7,6
 ;
 ; Translated apart, the two still agree, and a numbered varying has its number.
+; The others are FNV-1a of the name, with its halves folded by xor, modulo 28.
 ; RUN: translate --entry vs
 ; RUN: translate --entry fs
-; CHECK-COUNT-1: OpDecorate %shade Location 0
-; CHECK-COUNT-1: OpDecorate %count Location 0
+; CHECK-COUNT-1: OpDecorate %shade Location 4
+; CHECK-COUNT-1: OpDecorate %count Location 13
 ; CHECK-COUNT-1: OpDecorate %user_locn3_ Location 3
 ; RUN: translate --entry vs
 ; CHECK: OpDecorate %spare Location
