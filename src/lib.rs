@@ -97,7 +97,7 @@ pub mod engine {
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod oracle {
-    pub use crate::ir::{Float, FloatFn, IntFn, Packing, Precision, Sign, Type, Types};
+    pub use crate::ir::{Float, FloatFn, IntFn, Packing, Precision, Sign};
     pub use crate::reference::maths::*;
 }
 

@@ -169,13 +169,15 @@ fn llvm(words: &[&str]) -> Option<Row> {
         ["lifetime" | "dbg" | "assume" | "donothing" | "sideeffect" | "prefetch", ..]
         | ["experimental", "noalias", ..]
         | ["invariant", "start" | "end"]
+        | ["var", "annotation"]
         | ["stacksave" | "stackrestore"] => {
-            (Intrinsic::Ignore, "*:|*:*|*:**|*:***|*:****|*:******")
+            (Intrinsic::Ignore, "*:|*:*|*:**|*:***|*:****|*:*****|*:******")
         }
         ["expect", ..] => (Intrinsic::Identity, "N:NN|N:NN*"),
         ["canonicalize"] | ["ssa", "copy"] | ["arithmetic", "fence"] => {
             (Intrinsic::Identity, "N:N")
         }
+        ["launder" | "strip", "invariant", "group"] => (Intrinsic::Identity, "p:p"),
         ["trap" | "debugtrap" | "ubsantrap"] => (Intrinsic::Trap, "v:."),
         ["memcpy"] | ["memcpy", "inline"] => (Intrinsic::MemCopy { overlap: false }, "v:ppi."),
         ["memmove"] => (Intrinsic::MemCopy { overlap: true }, "v:ppi."),
@@ -207,6 +209,8 @@ fn llvm(words: &[&str]) -> Option<Row> {
         ["minimum"] => float(FloatFn::Minimum, "F:FF"),
         ["maximum"] => float(FloatFn::Maximum, "F:FF"),
         ["nearbyint" | "roundeven"] => float(FloatFn::Rint, "F:F"),
+        ["lround" | "llround"] => float(FloatFn::RoundToInt, "j:F"),
+        ["lrint" | "llrint"] => float(FloatFn::RintToInt, "j:F"),
         ["fmuladd"] => float(FloatFn::MulAdd, "F:FFF"),
         ["powi"] => float(FloatFn::PowInt, "F:Fk"),
         ["sincos"] => float(FloatFn::SinCosPair, "P:F"),

@@ -102,7 +102,7 @@ pub enum Precision {
 impl Precision {
     /// The table for one call. The functions of 16-bit floats have no fast names, so there the
     /// call's flags tell.
-    pub fn of_call(self, format: Float, flags: Flags) -> Self {
+    pub(crate) fn of_call(self, format: Float, flags: Flags) -> Self {
         if format.bits() == 16 && flags.contains(Flags::APPROXIMATE) { Self::Fast } else { self }
     }
 }
@@ -132,8 +132,8 @@ pub enum FloatFn {
     MulAdd,
     /// `[x, integer]`
     Ldexp, PowInt,
-    /// Gives an integer.
-    Ilogb,
+    /// These give an integer.
+    Ilogb, RoundToInt, RintToInt,
     /// `[x, mask]`, giving `i1`: `llvm.is.fpclass`.
     IsClass,
     /// `[vector, vector]`, giving a scalar.

@@ -5,8 +5,8 @@
 //! operands let it fall differently, and by a denormal that may be flushed.
 
 use super::cell::{Cell, Taint, smear};
-use super::maths::{self, ulp};
-use crate::ir::{BinaryOp, Flags, Float, FloatFn, FloatPredicate, Precision, mask};
+use super::maths::{self, Number, ulp};
+use crate::ir::{BinaryOp, Flags, Float, FloatFn, FloatPredicate, Precision, Sign, mask};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
@@ -194,7 +194,7 @@ pub fn function(
         bounded(bits, format, exact, error, taint)
     };
     match function {
-        Ilogb | IsClass => [integer(0, first), Cell::default()],
+        Ilogb | RoundToInt | RintToInt | IsClass => [integer(0, first), Cell::default()],
         SinCos | SinCosPair => [result(Sin, first), result(Cos, second)],
         Modf | ModfPair => [result(function, first), result(Trunc, second)],
         Frexp | FrexpPair => [result(function, first), integer(1, second)],
@@ -254,20 +254,12 @@ pub fn compare(predicate: FloatPredicate, flags: Flags, format: Float, a: Cell, 
     Cell::all_or_nothing(result.into(), 1, certain, a.taint | b.taint)
 }
 
-/// A scalar on one side of a conversion.
-#[derive(Clone, Copy)]
-pub struct Number {
-    pub format: Option<Float>,
-    pub width: u32,
-    pub signed: bool,
-}
-
 /// A conversion from or to a float, whose effect on bits is `convert`.
 pub fn convert(to: Number, from: Number, cell: Cell, convert: impl Fn(u64) -> u64) -> Cell {
     let bits = convert(cell.bits);
     let Some(source) = from.format else {
         let format = to.format.expect("one side is a float");
-        let flip = u64::from(from.signed) << (from.width - 1);
+        let flip = u64::from(from.sign == Sign::Signed) << (from.width - 1);
         let error = match cell.plain(from.width).range(flip) {
             (low, high) if low == high => 0.0,
             (low, high) => {

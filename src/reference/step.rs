@@ -2,7 +2,7 @@
 
 use super::cell::{ADDRESS, Cell, regroup};
 use super::code::{Operand, Step, address};
-use super::floats::{self, Number, Real};
+use super::floats::{self, Real};
 use super::lanes::Group;
 use super::machine::Machine;
 use super::memory::Kind;
@@ -182,15 +182,11 @@ impl Machine<'_> {
         from: (Operand, Sign),
         saturates: bool,
     ) {
-        let types = &self.code.module.types;
-        let convert = |bits| maths::convert(types, (to.0.ty, to.1), (from.0.ty, from.1), bits);
-        let [target, source] = [to, from].map(|(Operand { format, width, .. }, sign)| Number {
-            format,
-            width,
-            signed: sign == Sign::Signed,
-        });
+        let [target, source] = [to, from]
+            .map(|(Operand { format, width, .. }, sign)| maths::Number { format, width, sign });
+        let convert = |bits| maths::convert(target, source, bits);
         let least =
-            if target.signed { -((1_u64 << (target.width.max(1) - 1)) as f64) } else { 0.0 };
+            if to.1 == Sign::Signed { -((1_u64 << (target.width.max(1) - 1)) as f64) } else { 0.0 };
         let range = least..least + mask(target.width) as f64 + 1.0;
         group.fill(to.0, |g, part, lane| {
             let cell = g.get(from.0, part, lane);

@@ -124,9 +124,12 @@ pub fn atan2<'a>(y: Expr<'a>, x: Expr<'a>, precision: Precision) -> Expr<'a> {
     let steep = rise.gt(run);
     let (less, more) = (rise.except(steep, run), run.except(steep, rise));
     let slope = match precision {
-        Precision::Fast => less / more,
-        Precision::Precise => loose_divide(less, more).except(less.eq(more), 1.0),
+        Precision::Fast => (less / more).except(less.eq(0.0), 0.0),
+        Precision::Precise => loose_divide(less, more)
+            .except(less.eq(more), 1.0)
+            .except(less.eq(0.0), 0.0)
+            .except(more.is_nan(), more),
     };
-    let angle = slope_angle(slope.except(less.eq(0.0) & more.eq(0.0), 0.0), steep);
+    let angle = slope_angle(slope, steep);
     angle.except(x.is_negative(), PI - angle).times_sign(y)
 }

@@ -4,7 +4,7 @@
 //! rounding and take none. They work in `float`, which the 16-bit formats go through.
 
 use super::powers::{self, Base};
-use super::{Results, angles, rounded};
+use super::{Results, angles, formats, rounded};
 use crate::error::{Error, Result};
 use crate::interface::Target;
 use crate::ir::Sign::{Signed, Unsigned};
@@ -26,6 +26,12 @@ pub fn expand<'a>(
     let precision = precision.of_call(format, args[0].builder(|b| b.flags));
     let is_fused = target.fused_multiply_add && format.bits() > 16;
     let function = match function {
+        FloatFn::RoundToInt | FloatFn::RintToInt => {
+            let rounding =
+                if function == FloatFn::RoundToInt { FloatFn::Round } else { FloatFn::Rint };
+            let (whole, _) = expand(rounding, precision, &args[..1], &[ty], target)?;
+            return Ok((formats::convert(whole, Signed, types[0], Signed), None));
+        }
         FloatFn::Fma if is_fused || allows(args[0], Flags::CONTRACT) => FloatFn::MulAdd,
         other => other,
     };
@@ -145,6 +151,9 @@ fn short<'a>(
             return Some((copy_sign((x - whole).except(x.eq(whole), 0.0), x), Some(whole)));
         }
         Divide if is_fast || format == Float::Double => x / y,
+        // With a constant zero on either side, lavapipe folds a quotient to a wrong value.
+        Divide if y.known() == Some(0.0) => x * (1.0 / y.known()?),
+        Divide if x.known() == Some(0.0) => x.times_sign(y).except(!y.abs().gt(0.0), f64::NAN),
         Divide => x * exact_reciprocal(y.known()?, format)?,
         Sqrt if format == Float::Double => x.glsl(Glsl::Sqrt, &[]),
         _ => return None,

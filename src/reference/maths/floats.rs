@@ -28,7 +28,7 @@ pub fn float(function: FloatFn, format: Float, args: &[u64]) -> [u64; 2] {
         Fma | MulAdd if format != Float::Double => {
             format.encode(sum_to_odd(x * operands[1], operands[2]))
         }
-        Ilogb => exact(Ilogb, &[x]) as i64 as u64,
+        Ilogb | RoundToInt | RintToInt => exact(function, &[x]) as i64 as u64,
         IsClass => args[1] >> class(format, args[0]) & 1,
         _ => format.encode(exact(function, &operands)),
     };
@@ -52,8 +52,8 @@ pub fn exact(function: FloatFn, operands: &[f64]) -> f64 {
         Ceil => x.ceil(),
         Floor => x.floor(),
         Trunc => x.trunc(),
-        Rint => x.round_ties_even(),
-        Round => x.round(),
+        Rint | RintToInt => x.round_ties_even(),
+        Round | RoundToInt => x.round(),
         Fract if x.is_infinite() => 0f64.copysign(x),
         Fract => x - x.floor(),
         Sign if x.is_nan() => 0.0,

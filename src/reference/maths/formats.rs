@@ -1,16 +1,24 @@
 //! Conversions between numbers, and packed formats.
 
 use super::integers::{number, saturate};
-use crate::ir::{Float, Packing, Sign, Type, Types, mask};
+use crate::ir::{Float, Packing, Sign, mask};
 
-/// `air.convert`, on the scalars of two types.
-pub fn convert(types: &Types, to: (Type, Sign), from: (Type, Sign), bits: u64) -> u64 {
-    let width = types.bits(to.0);
-    let whole = || number(bits, types.bits(from.0), from.1);
-    match (types.float(from.0).map(|format| format.decode(bits)), types.float(to.0)) {
+/// A scalar on one side of a conversion: a float if it has a format, and else an integer.
+#[derive(Clone, Copy, Debug)]
+pub struct Number {
+    pub format: Option<Float>,
+    pub width: u32,
+    pub sign: Sign,
+}
+
+/// `air.convert`
+pub fn convert(to: Number, from: Number, bits: u64) -> u64 {
+    let width = to.width;
+    let whole = || number(bits, from.width, from.sign);
+    match (from.format.map(|format| format.decode(bits)), to.format) {
         (Some(x), Some(format)) => format.encode(x),
         (Some(x), None) if width == 1 => (x != 0.0).into(),
-        (Some(x), None) => saturate(x as i128, width, to.1) as u64 & mask(width),
+        (Some(x), None) => saturate(x as i128, width, to.sign) as u64 & mask(width),
         (None, Some(Float::Double)) => (whole() as f64).to_bits(),
         (None, Some(format)) => {
             // Bits that a `double` would round away are kept as one odd bit.

@@ -180,7 +180,10 @@ fn check(
         }
         error(function, precision, format, (&args, given), found)
     };
-    (0..1 << floats).rev().find_map(flushed).ok_or_else(|| {
+    // The other bounds are not counted in ulp of the result.
+    let in_ulp = precision == Precise && !matches!(function, Mix | SmoothStep | MulAdd);
+    let error = (0..1 << floats).rev().find_map(flushed);
+    error.map(|error| if in_ulp { error } else { 0.0 }).ok_or_else(|| {
         let nearest = float(function, format, args)[0];
         let values: Vec<f64> = args.iter().map(|&bits| format.decode(bits)).collect();
         let [found, expected] = [found, nearest].map(|bits| format.decode(bits));
@@ -327,6 +330,32 @@ fn arithmetic(format: Float, lanes: usize) -> Vec<Case> {
     cases
 }
 
+/// A constant operand takes other paths, both here and in the driver.
+fn with_constants() -> Vec<Case> {
+    let calls = [
+        (Divide, Precise, "fdiv $w %a, %b"),
+        (Fmod, Precise, "frem $w %a, %b"),
+        (Pow, Precise, "call $w @air.pow.$w($0 %a, $1 %b)"),
+        (Pow, Fast, "call fast $w @air.fast_pow.$w($0 %a, $1 %b)"),
+        (Atan2, Precise, "call $w @air.atan2.$w($0 %a, $1 %b)"),
+    ];
+    let mut cases = Vec::new();
+    for (function, precision, call) in calls {
+        for (index, operand) in ["%a", "%b"].into_iter().enumerate() {
+            for constant in [0.0, 1.0, 2.0, -3.0, 0.5, f64::INFINITY] {
+                let call = call.replace(operand, &format!("0x{:016X}", constant.to_bits()));
+                let mut case =
+                    case(function, precision, (Float::Single, 1), 2, &format!("%w = {call}"));
+                case.samples
+                    .iter_mut()
+                    .for_each(|bits| bits[index] = Float::Single.encode(constant));
+                cases.push(case);
+            }
+        }
+    }
+    cases
+}
+
 fn precise(format: Float, lanes: usize) -> Vec<Case> {
     library(Precise, format, lanes).into_iter().chain(arithmetic(format, lanes)).collect()
 }
@@ -339,6 +368,11 @@ fn precise_float() {
 #[test]
 fn precise_float_vectors_without_float_controls2() {
     sweep(On::Desktop, || precise(Float::Single, 2));
+}
+
+#[test]
+fn constant_operands() {
+    sweep(On::Device, with_constants);
 }
 
 #[test]

@@ -4,15 +4,20 @@ use super::floats::{any_float, flushes, name, same};
 use super::integers::any_int;
 use super::{Bits, Case, On, expect_bits, mangled, mask, shaped, sweep, width};
 use fastrand::Rng;
-use metal2vulkan::oracle::Sign::{self, Signed, Unsigned};
-use metal2vulkan::oracle::{Float, Packing, Type, Types, convert, pack, ulp, unpack};
+use metal2vulkan::oracle::Sign::{Signed, Unsigned};
+use metal2vulkan::oracle::{Float, Number, Packing, convert, pack, ulp, unpack};
 
-const FLOATS: [(Float, Type); 3] =
-    [(Float::Half, Type::F16), (Float::BFloat, Type::BF16), (Float::Single, Type::F32)];
+/// The type as text, and the letter that `air.convert` gives it.
+fn spell(number: Number) -> (String, char) {
+    match number.format {
+        Some(format) => (name(format).into(), 'f'),
+        None => (format!("i{}", number.width), if number.sign == Signed { 's' } else { 'u' }),
+    }
+}
 
-/// A scalar type, as text and as the oracle takes it, and the letter that `air.convert` gives it.
-#[derive(Clone)]
-struct Kind(String, (Type, Sign), char);
+fn float(format: Float) -> Number {
+    Number { format: Some(format), width: format.bits(), sign: Signed }
+}
 
 /// A number at or beside the middle between two that have fewer significant bits.
 fn near_tie(width: u32, rng: &mut Rng) -> u64 {
@@ -20,9 +25,8 @@ fn near_tie(width: u32, rng: &mut Rng) -> u64 {
     tie.wrapping_add_signed(rng.i64(-1..=1)) & mask(width)
 }
 
-fn conversion(types: &Types, from: &Kind, to: &Kind, lanes: usize, code: &str) -> Case {
-    let (types, source, result) = (types.clone(), from.1, to.1);
-    let (bits, format) = (width(&from.0), types.float(source.0));
+fn conversion(from: Number, to: Number, lanes: usize, code: &str) -> Case {
+    let (bits, format) = (from.width, from.format);
     let sample = |_, rng: &mut Rng| {
         let value = match format {
             _ if rng.u32(..3) == 0 => near_tie(bits, rng),
@@ -34,31 +38,28 @@ fn conversion(types: &Types, from: &Kind, to: &Kind, lanes: usize, code: &str) -
         };
         [if format.is_some_and(|format| flushes(format, value)) { 0 } else { value }, 0, 0, 0]
     };
-    Case::new((&[&from.0], &[&to.0], lanes), code, sample, move |args, found| {
-        let expected = convert(&types, result, source, args[0]);
-        let alike = types.float(result.0).is_some_and(|format| same(format, found[0], expected));
+    Case::new((&[&spell(from).0], &[&spell(to).0], lanes), code, sample, move |args, found| {
+        let expected = convert(to, from, args[0]);
+        let alike = to.format.is_some_and(|format| same(format, found[0], expected));
         if alike { Ok(0.0) } else { expect_bits(found[0], expected) }
     })
 }
 
 fn conversions(lanes: usize, widths: &[u32]) -> Vec<Case> {
-    let mut types = Types::default();
-    let floats = FLOATS.map(|(format, ty)| Kind(name(format).into(), (ty, Signed), 'f'));
-    let mut kinds = floats.to_vec();
-    for &bits in widths {
-        for (sign, letter) in [(Signed, 's'), (Unsigned, 'u')] {
-            kinds.push(Kind(format!("i{bits}"), (types.int(bits), sign), letter));
-        }
+    let mut numbers = [Float::Half, Float::BFloat, Float::Single].map(float).to_vec();
+    for &width in widths {
+        numbers.extend([Signed, Unsigned].map(|sign| Number { format: None, width, sign }));
     }
-    let pairs = kinds.iter().flat_map(|from| kinds.iter().map(move |to| (from, to)));
-    // Between integers, the sign of the result changes nothing.
-    let pairs = pairs.filter(|(from, to)| from.0 != to.0 && (from.2 == 'f' || to.2 != 's'));
-    let cases = pairs.map(|(from, to)| {
-        let code = format!("%w = call $w @air.convert.{}.$w.{}.$0($0 %a)", to.2, from.2);
-        conversion(&types, from, to, lanes, &code)
+    let pairs = numbers.iter().flat_map(|&from| numbers.iter().map(move |&to| (from, to)));
+    let cases = pairs.filter_map(|(from, to)| {
+        let [(source, from_letter), (result, to_letter)] = [from, to].map(spell);
+        let code = format!("%w = call $w @air.convert.{to_letter}.$w.{from_letter}.$0($0 %a)");
+        // Between integers, the sign of the result changes nothing.
+        let differs = source != result && (from_letter == 'f' || to_letter != 's');
+        differs.then(|| conversion(from, to, lanes, &code))
     });
-    let double = Kind("double".into(), (Type::F64, Signed), 'f');
-    let narrowed = conversion(&types, &double, &floats[1], lanes, "%w = fptrunc $0 %a to $w");
+    let narrowed =
+        conversion(float(Float::Double), float(Float::BFloat), lanes, "%w = fptrunc $0 %a to $w");
     cases.chain([narrowed, round_trip("half", lanes), round_trip("bfloat", lanes)]).collect()
 }
 
