@@ -51,6 +51,8 @@ fn precise(function: FloatFn, format: Float, operands: &[f64], result: f64) -> f
         size if size.is_finite() => steps as f64 * ulp(format, size),
         _ => f64::INFINITY,
     };
+    // What flushing can take from an intermediate result.
+    let flushed = if format == Float::Half { 0.0 } else { f32::MIN_POSITIVE.into() };
     let ulps = match function {
         Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | SinCos | SinCosPair | SinPi
         | CosPi | Asin | Acos | Sinh | Cosh | Asinh | Acosh => 4.0,
@@ -60,9 +62,11 @@ fn precise(function: FloatFn, format: Float, operands: &[f64], result: f64) -> f
         Clamp if y > z => return f64::INFINITY,
         SmoothStep if x >= y || (x + y + z).is_nan() => return f64::INFINITY,
         SmoothStep if roundings(1, y - x).is_infinite() => return f64::INFINITY,
-        SmoothStep => return roundings(16, result),
-        MulAdd => return roundings(1, (x * y).abs() + z.abs()),
-        Mix => return roundings(3, (x.abs() + y.abs()) * (1.0 + z.abs())),
+        SmoothStep => return roundings(16, result) + 3.0 * flushed,
+        MulAdd => return roundings(1, (x * y).abs() + z.abs()) + flushed,
+        Mix => {
+            return roundings(3, (x.abs() + y.abs()) * (1.0 + z.abs())) + flushed * (2.0 + z.abs());
+        }
         Dot => return roundings(operands.len() / 2, products(operands).map(f64::abs).sum()),
         _ => return 0.0,
     };

@@ -142,11 +142,9 @@ fn error(
     let largest = format.decode(format.encode(f64::INFINITY) - 1);
     // An operand that counts as zero may still be passed on as it is.
     let passed_on = exact == 0.0 && flushes(format, found) && given.contains(&found);
-    let underflows = format != Float::Half && exact != 0.0 && format.decode(nearest) == 0.0;
-    if allowed.is_infinite()
-        || passed_on
-        || (underflows || flushes(format, nearest)) && value == 0.0
-    {
+    let tiny = exact != 0.0 && exact.abs() < f32::MIN_POSITIVE.into();
+    let underflows = format != Float::Half && tiny && value == 0.0;
+    if allowed.is_infinite() || passed_on || underflows {
         return Some(0.0);
     }
     if same(format, found, nearest) || any_zero && value == 0.0 && exact == 0.0 {
