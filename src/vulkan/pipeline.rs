@@ -160,8 +160,9 @@ impl Scope<'_> {
                 Primitive::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
             });
         let discard = discard || !inputs.outputs.contains(&BuiltIn::Position);
+        let is_void = inputs.outputs.is_empty() && inputs.varyings.is_empty();
         if draw.primitive == Primitive::Points
-            && !discard
+            && !is_void
             && !inputs.outputs.contains(&BuiltIn::PointSize)
         {
             return Err(Error::usage("points need a vertex function that gives `point_size`"));

@@ -4,6 +4,7 @@ mod cases;
 mod census;
 mod cli;
 mod debugging;
+mod drawing;
 mod execute;
 mod files;
 mod generated;

@@ -202,6 +202,7 @@ impl Search<'_, '_> {
         };
         let has_data = trial.made.read.keys().any(is_data);
         !self.bench.kernel.passes_input_on
+            || trial.draws_from_constants()
             || (0..3).any(|attempt| {
                 let plan =
                     Change::new(&self.bench, trial, &mut self.rng).vary(!has_data && attempt > 0);

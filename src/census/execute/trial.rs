@@ -10,7 +10,7 @@ use crate::interface::{DeviceLimits, Options, Reflection, Topic};
 use crate::ir::{Intrinsic, Module, Span, ThreadValue, sign_extend};
 use crate::launch::{Draw, Launch};
 use crate::reference::{
-    self, ADDRESS, Code, Group, Hazard, Machine, POSITION, Plane, Settings, Taint, Written,
+    self, ADDRESS, Code, Group, Hazard, Machine, POSITION, Plane, Settings, TEXELS, Taint, Written,
 };
 use crate::{Error, Result};
 use std::collections::{BTreeMap, BTreeSet};
@@ -356,6 +356,11 @@ impl Trial {
         format!(
             "grid {grid:?} in {threadgroup:?}:{inputs}\n  {steps} steps, {blocks} blocks, {outcome}"
         )
+    }
+
+    /// Whether it is a draw that was given nothing to read, as one from a table of corners is.
+    pub fn draws_from_constants(&self) -> bool {
+        self.draw.is_some() && self.made.read.is_empty() && self.shows & TEXELS == 0
     }
 
     pub fn launch(&self) -> (Launch, Option<Draw>) {

@@ -214,6 +214,9 @@ impl Args {
         [draw.vertex, draw.fragment] = [0, 1].map(|stage| stages[stage].launch.clone());
         self.memory.lay_out(&shaders.0.reflection, &mut draw)?;
         self.state.count_vertices(&mut draw);
+        for port in &shaders.0.reflection.graphics_of(Stage::Vertex)?.attributes {
+            draw.attribute(port.location, &port.name, port.numeric)?;
+        }
         let samplers = [&draw.vertex, &draw.fragment].map(|launch| launch.pixel_samplers());
         if samplers.iter().any(|list| !list.is_empty()) {
             shaders = translate(samplers)?;

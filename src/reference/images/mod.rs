@@ -317,6 +317,7 @@ impl Machine<'_> {
             })
         };
         let base = match () {
+            _ if gather.is_some() => Real::default(),
             _ if operands.find(GradientX).is_some() => {
                 lookup.lod(coordinate, [GradientX, GradientY].map(|it| operands.reals(it)))
             }

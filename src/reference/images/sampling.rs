@@ -16,6 +16,8 @@ use crate::reference::floats::Real;
 const PRECISION: f64 = 1.0 / 256.0;
 /// How far an estimate of the level of detail may be off.
 const ESTIMATE: f64 = 0.5;
+/// A device may hold a level of detail as a half or in fixed point, and overflow past this.
+const GREATEST_LOD: f64 = 65504.0;
 
 /// For each face of a cube: the axis that it looks along, and the axis and sign of its X and Y.
 const FACES: [(usize, [(usize, f64); 2]); 6] = [
@@ -130,6 +132,7 @@ impl Lookup<'_> {
         let mut is_lost = lod.error > 1.0
             && (self.texture.levels > 1 && self.state.mip_filter.is_some()
                 || self.state.max_anisotropy > 1);
+        is_lost |= lod.value.is_nan() || lod.value > GREATEST_LOD;
         for axis in 0..self.axes() + usize::from(self.shape.is_cube()) {
             let texel = if self.shape.is_cube() {
                 2.0 * major / self.unit(0)

@@ -277,6 +277,10 @@ impl Machine<'_> {
                 arguments[place] = Some(self.narrow_argument(place, &wide.ok_or_else(lacks)?));
             }
         }
+        if entry.arguments.iter().any(|argument| argument.ordered) {
+            // Raster order makes earlier quads' accesses come before this one's.
+            self.objects.iter_mut().for_each(|object| object.history = None);
+        }
         self.quad = Some(quad);
         let (returned, helpers) = self.call(&lanes, helpers)?;
         for (lane, fragment) in

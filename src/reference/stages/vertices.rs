@@ -1,6 +1,5 @@
 //! Fetches attributes and runs a vertex function.
 
-use super::numeric;
 use crate::air::{BuiltIn, Io, Numeric, Role};
 use crate::error::{Error, Result};
 use crate::ir::Type;
@@ -72,19 +71,6 @@ impl Machine<'_> {
             )));
         }
         let (inputs, outputs) = (self.ports(&entry.arguments), self.ports(&entry.outputs));
-        let mut attributes = BTreeMap::new();
-        for &(place, argument, io) in &inputs {
-            if let &Io::Attribute(index) = io {
-                let (index, is_invented) = (self.number(index), self.inventor.is_some());
-                let attribute = draw.attributes.get(&index).copied().filter(|_| is_invented);
-                attributes.insert(
-                    place,
-                    attribute
-                        .ok_or(())
-                        .or_else(|()| draw.attribute(index, &argument.name, numeric(argument))),
-                );
-            }
-        }
         let mut instances = Vec::new();
         for instance in (0..draw.instances).map(|it| it.wrapping_add(draw.base_instance)) {
             let mut vertices = Vec::new();
@@ -104,13 +90,13 @@ impl Machine<'_> {
                         Io::BuiltIn(BuiltIn::AmplificationCount, _) => number(1),
                         Io::BuiltIn(BuiltIn::BaseVertex, _) => number(draw.base_vertex),
                         Io::BuiltIn(BuiltIn::BaseInstance, _) => number(draw.base_instance),
-                        Io::Attribute(_) => {
-                            let attribute = attributes[&place].clone()?;
-                            self.fetch(
-                                attribute,
-                                if attribute.per_instance { instance } else { id },
-                            )?
-                        }
+                        // One that the function never reads need not be given.
+                        &Io::Attribute(index) => match draw.attributes.get(&self.number(index)) {
+                            Some(&it) => {
+                                self.fetch(it, if it.per_instance { instance } else { id })?
+                            }
+                            None => [Cell::undefined(32); 4],
+                        },
                         _ => {
                             return Err(Error::malformed(format!(
                                 "a vertex function cannot take `{}`",
@@ -125,8 +111,16 @@ impl Machine<'_> {
                 let mut vertex = Vertex::default();
                 for &(place, _, io) in &outputs {
                     match io {
+                        // Clip distances may come in several members.
                         &Io::BuiltIn(which, _) => {
-                            vertex.built_ins.push((which, self.output(&returned[0], place)))
+                            match vertex.built_ins.iter_mut().find(|it| it.0 == which) {
+                                Some((_, earlier)) => {
+                                    earlier.extend(self.output(&returned[0], place))
+                                }
+                                None => {
+                                    vertex.built_ins.push((which, self.output(&returned[0], place)))
+                                }
+                            }
                         }
                         Io::Varying { link, .. } => {
                             _ = vertex
