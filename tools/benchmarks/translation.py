@@ -37,10 +37,12 @@ def peer(work: Workspace) -> Iterator[Row]:
     ours, theirs = [], []
     sample = work.census("translate", "--sample", "25")
     for function in (it for it in sample if it["status"] == "pass"):
-        files = [work.text(function), work.scratch / "out.spv"]
+        files: Command = [work.text(function), work.scratch / "out.spv"]
         if first := seconds_of([PEER, *files], PEER_SECONDS):
-            again: list[Command] = [[PEER, *files]] if first < 0.2 else []
-            seconds = side_by_side([[work.ours, *files], *again], 3)
+            # A slow run is not repeated: its noise is small beside it.
+            again = first < 0.2
+            programs = [work.ours, PEER] if again else [work.ours]
+            seconds = side_by_side([[program, *files] for program in programs], 3)
             ours.append(min(seconds[0]))
             theirs.append(min(seconds[1]) if again else first)
     each = ratios(ours, theirs)
