@@ -128,7 +128,7 @@ impl Plan {
     pub fn fill(&self, input: Input, class: Class) -> Fill {
         self.fills.get(&input).copied().unwrap_or(match (input, class) {
             (Input::Integers(_), _) => Fill::Whole(0, 3, 1),
-            (Input::Floats(VARYINGS..700), _) => Fill::Real(0.0, 1.0),
+            (Input::Floats(VARYINGS..700), _) => Fill::Real(0.2, 0.8),
             (Input::Floats(_), _) => Fill::Real(-2.0, 2.0),
             (_, Class::Float(_)) => Fill::Real(0.25, 1.0),
             (_, Class::Bool) => Fill::Whole(0, 1, 1),

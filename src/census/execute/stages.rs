@@ -15,9 +15,15 @@ use crate::reference::{Expected, Machine, Plane, numeric, widen};
 use crate::vulkan::Device;
 
 const SIZE: [u32; 2] = [8, 6];
-/// A triangle that covers the target, with another depth and W at each corner.
-const TRIANGLE: [[f64; 4]; 3] =
-    [[-1.0, 1.0, 0.25, 1.0], [6.0, 2.0, 1.0, 2.0], [-1.5, -4.5, 1.125, 1.5]];
+/// A strip that covers the target, with another depth and W at each corner. Nothing is clipped,
+/// since lavapipe can give NaN for a clipped `no_perspective` varying, and its diagonal meets no
+/// pixel's centre.
+const STRIP: [[f64; 4]; 4] = [
+    [-1.0, 1.0, 0.25, 1.0],
+    [2.0, 2.0, 1.0, 2.0],
+    [-1.5, -1.5, 1.125, 1.5],
+    [1.25, -1.25, 0.5, 1.25],
+];
 const POINT: [[f64; 4]; 1] = [[0.0, 0.0, 0.5, 1.0]];
 
 /// The draw of a plan, and a launch with the buffers that are not made up as they are read.
@@ -32,10 +38,10 @@ pub fn scene(plan: &Plan, machine: &Machine<'_>) -> Result<(Draw, Launch)> {
     } else {
         let is_point =
             inputs.iter().any(|(.., io)| matches!(io, Io::BuiltIn(BuiltIn::PointCoord, _)));
-        let positions = if is_point { &POINT[..] } else { &TRIANGLE[..] };
-        draw.primitive = if is_point { Primitive::Points } else { Primitive::Triangles };
+        let positions = if is_point { &POINT[..] } else { &STRIP[..] };
+        draw.primitive = if is_point { Primitive::Points } else { Primitive::TriangleStrip };
         (draw.vertices, draw.counter_clockwise) = (positions.len() as u32, plan.seed % 2 == 1);
-        for (index, values) in (0..).zip([positions, &[[SIZE[0].into(); 4]; 3]]) {
+        for (index, values) in (0..).zip([positions, &[[SIZE[0].into(); 4]; 4]]) {
             let mut row =
                 Texture::new(Format::wide(Numeric::Float, 4), [values.len() as u32, 1, 1])?;
             row.fill(|vertex| values[vertex]);

@@ -333,7 +333,7 @@ impl Lookup<'_> {
         if crosses && outside > 0 {
             *is_sure &= outside == 1;
             let ((major, axes), mut direction) = (FACES[face], [0.0; 3]);
-            direction[major] = if face % 2 == 0 { 1.0 } else { -1.0 };
+            direction[major] = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
             for ((axis, sign), at) in axes.into_iter().zip(place) {
                 direction[axis] = sign * (2.0 * at - 1.0).clamp(-1.000_001, 1.000_001);
             }
