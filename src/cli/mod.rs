@@ -86,6 +86,7 @@ fn grammar() -> clap::Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .long_about(None)
+        .override_usage("metal2vulkan <INPUT> -o <PATH> [OPTIONS]\n       metal2vulkan <COMMAND>")
         .after_help(EXAMPLES)
         .args_conflicts_with_subcommands(true)
         .subcommand_negates_reqs(true)
@@ -130,4 +131,24 @@ pub fn main() -> ExitCode {
 #[test]
 fn the_grammar_is_consistent() {
     grammar().debug_assert();
+}
+
+/// Scripts rely on these spellings, so a change to one must be deliberate.
+#[test]
+fn the_command_line_is_that_of_its_snapshot() {
+    let (mut grammar, mut lines) = (grammar(), String::new());
+    grammar.build();
+    for command in grammar.get_subcommands().filter(|it| !it.is_hide_set()) {
+        lines += &format!("{}\n", command.get_name());
+        for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
+            let values = argument.get_possible_values();
+            let words = argument.get_short().map(|short| format!("-{short}")).into_iter();
+            let words = words.chain([argument.to_string()]);
+            let words = words.chain(values.iter().map(|value| value.get_name().into()));
+            let defaults = argument.get_default_values().iter();
+            let words = words.chain(defaults.map(|it| format!("(default {})", it.display())));
+            lines += &format!("    {}\n", words.collect::<Vec<_>>().join(" "));
+        }
+    }
+    expect_test::expect_file!["../../tests/snapshots/command-line.txt"].assert_eq(&lines);
 }

@@ -12,6 +12,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(override_usage = "metal2vulkan translate <INPUT> -o <PATH> [OPTIONS]")]
 #[command(group = clap::ArgGroup::new("result").required(true).multiple(true))]
 pub struct Args {
     #[command(flatten)]
