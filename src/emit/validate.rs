@@ -52,3 +52,13 @@ fn external(shader: &Shader, program: &Path) -> Result<Option<String>> {
     let output = output.map_err(failed)?;
     Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned()))
 }
+
+#[cfg(feature = "validate")]
+#[test]
+fn the_built_in_validator_rejects_a_damaged_module() {
+    let text = include_bytes!("../../examples/saxpy.ll");
+    let mut shader = crate::translate(text, &crate::Options::default()).unwrap();
+    // Without its `OpFunctionEnd`.
+    shader.words.pop();
+    assert_eq!(validate(&shader, &Validator::BuiltIn).unwrap_err().kind(), ErrorKind::Invalid);
+}

@@ -1,11 +1,12 @@
 //! The command as people and scripts use it.
 
 mod environment;
+mod formats;
 mod habits;
 mod output;
 mod run;
 
-use crate::support::{command, repository};
+use crate::support::command;
 use std::fs;
 use std::process::Command;
 use tempfile::TempDir;
@@ -35,11 +36,6 @@ impl Folder {
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    /// Copies a file of the repository here.
-    fn copy(&self, path: &str, name: &str) {
-        self.write(name, fs::read(repository(path)).unwrap());
     }
 
     fn read(&self, name: &str) -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! `run` with files, and the device's part in a translation.
 
 use super::{Folder, LAUNCH};
-use crate::support::{Run, bytes, options, values, with_device};
+use crate::support::{Run, bytes, command, options, values, with_device};
 use metal2vulkan::ErrorKind;
 use metal2vulkan::engine::Launch;
 
@@ -45,12 +45,14 @@ fn a_saved_job_repeats_its_launch_and_options_change_it() {
 }
 
 #[test]
-fn the_stored_job_of_version_1_runs() {
-    let folder = Folder::new();
-    folder.copy("tests/cases/run/addresses.ll", "addresses.ll");
-    folder.copy("tests/formats/job-1.json", "job.json");
-    let printed = folder.command("run addresses.ll --job job.json --print out:u32").run();
-    assert_eq!(printed.success(), "12 24\n");
+fn the_examples_in_the_manual_print_what_it_says() {
+    let manual = include_str!("../../../docs/commands.md").replace("\\\n", "");
+    let examples: Vec<_> = manual.split("```sh\nmetal2vulkan run ").skip(1).collect();
+    assert!(examples.len() >= 2);
+    for example in examples {
+        let (arguments, printed) = example.split_once("```").unwrap().0.split_once('\n').unwrap();
+        assert_eq!(command().arg("run").words(arguments).run().success(), printed);
+    }
 }
 
 #[test]
