@@ -138,6 +138,7 @@ fn compile(module: ir::Module, entry: air::Listed, options: &Options) -> Result<
     program.run(EARLY_PASSES)?;
     program.run(LATE_PASSES)?;
     options.proceed()?;
+    program.reflection.check_bindings()?;
     let shader = options.debug.time("emit", || emit::emit(program))?;
     options.proceed()?;
     options.debug.time("validate", || emit::validate(&shader, &options.validator))?;

@@ -51,7 +51,7 @@ pub struct Settings {
     #[arg(long)]
     multisampled_color_inputs: bool,
     /// Let buffers start at any multiple of this, through a table of offsets
-    #[arg(long, value_name = "BYTES")]
+    #[arg(long, value_name = "BYTES", value_parser = alignment)]
     offset_alignment: Option<u32>,
     /// Record values in a buffer: all, stores, %VALUE, @FUNCTION or FILE:LINE[-LINE]
     #[arg(long, value_name = "WHAT", value_parser = super::trace::choice, value_delimiter = ',')]
@@ -193,6 +193,13 @@ pub fn pair(text: &str) -> Result<(String, String)> {
     match text.split_once('=') {
         Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
         _ => bail!("expected a name or an index, then `=` and a value"),
+    }
+}
+
+fn alignment(text: &str) -> Result<u32> {
+    match text.parse::<u32>() {
+        Ok(bytes @ ..=256) if bytes.is_power_of_two() => Ok(bytes),
+        _ => bail!("expected a power of two up to 256"),
     }
 }
 

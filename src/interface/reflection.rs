@@ -256,6 +256,23 @@ impl Reflection {
         serde_json::from_str(json).map_err(malformed)
     }
 
+    /// Refuses bases that put two different resources on one binding, which no validator notices.
+    pub(crate) fn check_bindings(&self) -> Result<()> {
+        let resource = |it: &Descriptor| (it.index, std::mem::discriminant(&it.kind));
+        let mut taken = std::collections::BTreeMap::new();
+        for descriptor in &self.descriptors {
+            let Descriptor { name, binding, .. } = descriptor;
+            if let Some(other) = taken.insert(binding, descriptor)
+                && resource(other) != resource(descriptor)
+                && [other, descriptor].iter().any(|it| it.read || it.written)
+            {
+                let message = format!("`{}` and `{name}` both take binding {binding}", other.name);
+                return Err(Error::usage(message));
+            }
+        }
+        Ok(())
+    }
+
     /// Adds a descriptor that is no argument, on the next free binding for those.
     pub(crate) fn add_descriptor(
         &mut self,

@@ -57,7 +57,8 @@ def peer(work: Workspace) -> Iterator[Row]:
 def texts(work: Workspace) -> Iterator[Row]:
     ours, theirs = [0.0] * 3, [0.0] * 3
     for text in map(work.text, work.translated[:20]):
-        assemble = [llvm("llvm-as"), "--disable-verify", text, "-o", work.scratch / "out.bc"]
+        output = work.scratch / "out.bc"
+        assemble: list[str | Path] = [llvm("llvm-as"), "--disable-verify", text, "-o", output]
         seconds = side_by_side([unchecked(work, text), assemble], len(ours))
         for totals, times in zip((ours, theirs), seconds, strict=True):
             totals[:] = map(sum, zip(totals, times, strict=True))

@@ -1,7 +1,7 @@
 //! What translation writes, and what it leaves alone when it fails.
 
 use super::{Folder, SAXPY, SPIRV_MAGIC};
-use crate::support::{Run, corpus, disassemble};
+use crate::support::{Run, command, corpus, disassemble};
 use serde_json::Value;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -114,6 +114,14 @@ fn options_move_the_descriptors() {
     assert_eq!((&y["name"], &y["set"], &y["binding"]), (&"y".into(), &2.into(), &42.into()));
     let text = disassemble(&folder.read("out.spv"));
     assert!(text.contains("DescriptorSet 2\n") && text.contains("Binding 42\n"), "{text}");
+}
+
+#[test]
+fn bases_that_put_two_resources_on_one_binding_are_refused() {
+    let stretch = "examples/host/stretch.ll -o - --texture-base 0";
+    command().words(stretch).run().refusal("`picture` and `out` both take binding 0");
+    let saxpy = "examples/saxpy.ll -o - --buffer-base 4294967294";
+    command().words(saxpy).run().refusal("`x` and `y` both take binding 4294967295");
 }
 
 #[test]

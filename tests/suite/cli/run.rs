@@ -66,7 +66,7 @@ fn a_bad_launch_is_refused_and_saves_nothing() {
         ("--groups 65536 --threadgroup 65536", "2^32 threads"),
         (
             &format!("{LAUNCH} --buffer z=u32:1"),
-            "no buffer `z`; the kernel has 0 `a`, 1 `x`, 2 `y`",
+            "no buffer `z`; the function has 0 `a`, 1 `x`, 2 `y`",
         ),
         (&format!("{LAUNCH} --buffer 1=u32:1"), "buffer 1 is given twice"),
         (&format!("{LAUNCH} --buffer 5=absent.bin"), "cannot read absent.bin"),
