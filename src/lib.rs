@@ -58,6 +58,7 @@ mod read;
 
 mod air;
 
+#[allow(missing_docs, reason = "only the hidden `oracle` reaches it")]
 mod ir;
 
 mod error;

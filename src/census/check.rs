@@ -6,7 +6,7 @@ use crate::vulkan::Device;
 use crate::{Entry, Error, Library, Options, Result, Validator};
 use serde::{Deserialize, Serialize};
 
-/// Each check includes those before it.
+/// What a function must do to pass.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 pub enum Check {
     /// The function translates
     Translate,
+    /// The function translates to WGSL
+    #[cfg(feature = "wgsl")]
+    Wgsl,
     /// spirv-val accepts the result
     Validate,
     /// The local driver makes a pipeline of it
@@ -25,6 +28,15 @@ pub enum Check {
 impl Check {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
+    }
+
+    /// The file that `-o` writes to repeat a check that needs no device.
+    pub fn output(self) -> &'static str {
+        match self {
+            #[cfg(feature = "wgsl")]
+            Self::Wgsl => "shader.wgsl",
+            _ => "shader.spv",
+        }
     }
 
     pub fn needs_device(self) -> bool {
@@ -59,6 +71,8 @@ impl Checker {
         let translate = || library.translate_entry(entry, &self.options);
         match self.check {
             Check::Translate | Check::Validate => drop(translate()?),
+            #[cfg(feature = "wgsl")]
+            Check::Wgsl => drop(library.entry_to_wgsl(entry, &self.options)?),
             Check::Driver => self.device()?.create_pipeline(&translate()?)?,
             Check::Execute => {
                 let (mut verdict, job) =

@@ -228,7 +228,7 @@ impl Args {
             None => {}
         }
         if !self.check.needs_device() {
-            words.extend(["-o".into(), "shader.spv".into()]);
+            words.extend(["-o".into(), self.check.output().into()]);
         }
         words.iter().chain(settings).map(|word| quote(word)).collect::<Vec<_>>().join(" ")
     }

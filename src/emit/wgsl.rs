@@ -6,6 +6,7 @@
 use crate::air::Stage;
 use crate::error::{Error, Result};
 use crate::interface::{ConstantState, Reflection, Shader, spec_id};
+use crate::passes::simd::VOTES;
 use crate::passes::web::{DISCARD, SPECIALIZED_LENGTH, SPECIALIZED_SIDE};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{ArraySize, Expression, Module, Statement, TypeInner};
@@ -162,6 +163,9 @@ fn replace_markers(mut text: String, module: &Module, reflection: &Reflection) -
     }
     match reflection.stage {
         Stage::Kernel => {
+            // WGSL lets a barrier depend on shared memory only through this function.
+            let load = |function| format!("{function}((&{VOTES}[");
+            text = text.replace(&load("atomicLoad"), &load("workgroupUniformLoad"));
             let size = module.entry_points[0].workgroup_size;
             let attribute = |size: [String; 3]| format!("@workgroup_size({})", size.join(", "));
             let named = size.map(|side| match side.checked_sub(SPECIALIZED_SIDE) {

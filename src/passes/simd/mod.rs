@@ -19,6 +19,9 @@ mod spares;
 mod threads;
 mod uniformity;
 
+#[cfg(feature = "wgsl")]
+pub use scratch::VOTES;
+
 use super::{Program, ssa};
 use crate::air::Stage;
 use crate::error::{Error, Result};

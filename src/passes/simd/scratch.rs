@@ -10,6 +10,8 @@ use crate::ir::{
 };
 use spirv::{Scope, StorageClass};
 
+/// The name of the words that hold votes. All threads read them together, and read one value.
+pub const VOTES: &str = "metal2vulkan_votes";
 /// The most words that a thread shows at once: both operands of a matrix product.
 const MOST_WORDS: u32 = 4;
 
@@ -122,7 +124,7 @@ impl Votes {
             b.emit(Op::Update(words, AtomicOp::Store), Type::VOID, &args);
         };
         let (words, count) = *self.0.get_or_insert_with(|| {
-            let words = shared(b, "votes", Extent::Cells(2));
+            let words = shared(b, VOTES, Extent::Cells(2));
             at_entry(b, |b| {
                 for args in [0, 1].map(|word| [b.u32(word), b.u32(0)]) {
                     store(b, words, args);

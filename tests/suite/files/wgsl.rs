@@ -104,6 +104,48 @@ fn infinities_and_unordered_comparisons() {
     });
 }
 
+/// The second SIMD-group goes round once more than the first, so the workgroup votes on the loop.
+#[test]
+fn simd_groups_meet_in_workgroup_memory() {
+    let text = r#"
+define void @k(ptr addrspace(1) %out, i32 %id) {
+entry:
+  %last = lshr i32 %id, 5
+  br label %loop
+loop:
+  %round = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = phi i32 [ %id, %entry ], [ %sum, %loop ]
+  %sum = call i32 @air.simd_sum.u.i32(i32 %x)
+  %next = add i32 %round, 1
+  %again = icmp ult i32 %round, %last
+  br i1 %again, label %loop, label %done
+done:
+  %cell = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %sum, ptr addrspace(1) %cell
+  ret void
+}
+declare i32 @air.simd_sum.u.i32(i32)
+!air.kernel = !{!0}
+!0 = !{ptr @k, !{}, !{!1, !2}}
+!1 = !{i32 0, !"air.buffer", !"air.location_index", i32 0, i32 1, !"air.read_write"}
+!2 = !{i32 1, !"air.thread_index_in_threadgroup"}"#;
+    let wgsl = Library::open(text.as_bytes()).unwrap().translate_to_wgsl("k", &unvalidated());
+    assert!(wgsl.unwrap().text.contains("workgroupUniformLoad"));
+    with_device(|device| {
+        let mut launch = Launch::new([64, 1, 1], [64, 1, 1]);
+        launch.buffers.insert(0, vec![0; 256]);
+        run(device, text.as_bytes(), "k", &mut launch);
+        let sums: [u32; 2] = [(0..32).sum(), 32 * (32..64).sum::<u32>()];
+        assert_eq!(values::<u32>(&launch.buffers[&0]), sums.map(|sum| [sum; 32]).concat());
+    });
+}
+
+#[test]
+fn the_census_counts_what_reaches_wgsl() {
+    let report = command().words("census tests/data/pair.ll --check wgsl").run().success();
+    assert!(report.contains("2 of 2 functions pass"), "{report}");
+}
+
 #[test]
 fn names_survive() {
     let folder = tempfile::tempdir().unwrap();
