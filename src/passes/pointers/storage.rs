@@ -132,6 +132,9 @@ impl<'a> Storage<'a> {
             });
         };
         let network = self.networks.of(object);
+        if let Some(cell) = self.packed_cell(module, root, network.model) {
+            return Some(cell);
+        }
         let shared = matches!(module.objects[object].kind, ObjectKind::Shared(_));
         let atomic = Some(network.evidence.atomic).filter(|&bytes| shared && bytes > 0);
         match (network.model, atomic) {
@@ -139,6 +142,19 @@ impl<'a> Storage<'a> {
             (Model::Typed(scalar), _) => Some(scalar),
             (Model::Raw(bytes), _) => (!self.has_views(module, root)).then(|| int_of(bytes)),
         }
+    }
+
+    /// A wider cell than its model's, for a long constant table. RADV's compile time grows with the
+    /// square of a table's cells: to minutes at 8,192.
+    fn packed_cell(&self, module: &Module, root: Root, model: Model) -> Option<Type> {
+        const FEW_CELLS: u32 = 512;
+        self.constant_contents(module, root)?;
+        let wanted = Self::private_bytes(module, root)?.div_ceil(FEW_CELLS).next_power_of_two();
+        let own = match model {
+            Model::Typed(scalar) => module.types.store_size(scalar) as u32,
+            Model::Raw(bytes) => bytes,
+        };
+        (wanted > own).then(|| int_of(wanted.clamp(4, 8)))
     }
 
     /// The cell through which a scalar or vector is reached at an offset that `align` divides.
