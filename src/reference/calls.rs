@@ -90,7 +90,6 @@ impl Machine<'_> {
             Intrinsic::NullHandle => group.fill(result, |_, _, _| Cell::exact(0)),
             Intrinsic::Fragment(op) => self.fragment_call(group, step, op)?,
             Intrinsic::Trap => group.end_lanes(),
-            #[allow(unreachable_patterns)]
             other => return Err(Error::unsupported(format!("{other:?} in the reference engine"))),
         }
         Ok(())
@@ -306,7 +305,7 @@ fn pack(packing: Packing, format: Float, cells: &[Cell], width: u32) -> Cell {
         )
     });
     let (mut unknown, mut start) = (0, 0);
-    for field in packing.widths().into_iter().map(u32::from).filter(|&field| field > 0) {
+    for field in packing.widths() {
         unknown |=
             super::cell::smear(((low ^ bits) | (high ^ bits)) >> start & mask(field)) << start;
         start += field;

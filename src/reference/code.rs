@@ -83,6 +83,14 @@ pub struct Place {
     pub global: Option<GlobalId>,
 }
 
+/// A part of a global's initial value.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece {
+    Constant(Operand),
+    /// This many zero bytes.
+    Zeros(u64),
+}
+
 pub struct Code<'m> {
     pub module: &'m Module,
     pub entry: &'m EntryPoint,
@@ -95,8 +103,8 @@ pub struct Code<'m> {
     pub registers: usize,
     /// Memory object 0 is null, and the globals follow in their order.
     pub places: Vec<Place>,
-    /// Each global's defined contents: an offset and a constant, or a run of zero bytes.
-    pub initial: SecondaryMap<GlobalId, Vec<(u64, Result<Operand, u64>)>>,
+    /// Each global's defined contents, by offset.
+    pub initial: SecondaryMap<GlobalId, Vec<(u64, Piece)>>,
     pub initialisers: Vec<FunctionId>,
     parts: SecondaryMap<Type, u32>,
     leaves: SecondaryMap<Type, Vec<Leaf>>,
@@ -147,7 +155,8 @@ impl<'m> Code<'m> {
             operands: SecondaryMap::new(),
         };
         for (id, global) in module.globals.iter().filter(|(_, g)| !g.name.starts_with("llvm.")) {
-            if let Some(initial) = global.initial {
+            // Metal never initialises threadgroup memory, though a variable of class type has zeros here.
+            if let Some(initial) = global.initial.filter(|_| global.space != Space::THREADGROUP) {
                 code.flatten(id, initial, 0)?;
             }
         }
@@ -216,13 +225,13 @@ impl<'m> Code<'m> {
         let ty = consts.ty(constant);
         let piece = match &consts[constant] {
             ConstData::Undef => return Ok(()),
-            ConstData::Zero => Err(types.size(ty)),
+            ConstData::Zero => Piece::Zeros(types.size(ty)),
             ConstData::Parts(parts) if types.is_aggregate(ty) => {
                 let mut places = parts.iter().zip(types.parts(ty));
                 return places
                     .try_for_each(|(&part, (_, at))| self.flatten(global, part, offset + at));
             }
-            _ => Ok(self.constant(constant)?),
+            _ => Piece::Constant(self.constant(constant)?),
         };
         self.initial[global].push((offset, piece));
         Ok(())

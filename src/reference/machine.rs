@@ -1,7 +1,7 @@
 //! The state of one run: its memory, its globals once initialised, and what it has noticed.
 
 use super::cell::{Cell, Taint, UNDEFINED};
-use super::code::{Code, address, object_of};
+use super::code::{Code, Piece, address, object_of};
 use super::images::Images;
 use super::lanes::Group;
 use super::memory::{Access, Byte, Inventor, Kind, Object, gather, scatter};
@@ -150,8 +150,8 @@ impl<'a> Machine<'a> {
             for &(offset, piece) in pieces {
                 let at = Access { align: 1, ..start(global).plus(offset) };
                 let value = match piece {
-                    Ok(value) => value,
-                    Err(zeros) => {
+                    Piece::Constant(value) => value,
+                    Piece::Zeros(zeros) => {
                         self.write_bytes(group, at, &vec![Byte::given(0, 0); zeros as usize])?;
                         continue;
                     }

@@ -4,7 +4,7 @@ use super::cell::{ADDRESS, Cell, Taint, UNDEFINED};
 use super::code::{Leaf, Operand, address, locate};
 use super::lanes::Group;
 use super::machine::Machine;
-use super::races::{History, Ordered, Reach};
+use super::races::History;
 use super::report::Hazard;
 use crate::air::{SamplerState, TextureType};
 use crate::error::{Error, Result};
@@ -289,9 +289,10 @@ impl Machine<'_> {
         match self.reach(group, at, bytes.len(), true)? {
             Reached::Thread(range) => group.memory[range].copy_from_slice(bytes),
             Reached::Shared(id, range) if group.helpers >> at.lane & 1 == 0 => {
-                self.watch(group, at, id, range.clone(), Some(bytes))?;
+                let doubt = self.watch(group, at, id, range.clone(), Some(bytes))?;
                 for (old, &new) in self.objects[id].bytes[range].iter_mut().zip(bytes) {
                     *old = if new.is_written() { new } else { Byte { state: State::First, ..new } };
+                    old.error = old.error.max(doubt);
                 }
             }
             _ => {}
@@ -371,74 +372,6 @@ impl Machine<'_> {
             }
         }
     }
-
-    /// Looks for a race between this access and earlier ones.
-    #[inline]
-    fn watch(
-        &mut self,
-        group: &Group,
-        at: Access,
-        id: usize,
-        range: Range<usize>,
-        written: Option<&[Byte]>,
-    ) -> Result<()> {
-        let Object { history: Some(history), bytes, kind, .. } = &mut self.objects[id] else {
-            return Ok(());
-        };
-        let now = group.now(at, self.clock, self.barrier);
-        let changes = written.is_some_and(|written| {
-            let key =
-                |b: &Byte| (b.value & !b.unknown, b.unknown, b.error, b.state == State::Blank);
-            !written.iter().map(key).eq(bytes[range.clone()].iter().map(key))
-        });
-        let rewrites = written.is_some_and(|new| changes && agree(new, &bytes[range.clone()]));
-        // The bytes of a scalar mostly share their history.
-        let (mut worst, mut last) = ((Ordered::Yes, now.stamp), None);
-        for entry in &mut history[range.clone()] {
-            match last {
-                Some((before, after)) if before == *entry => *entry = after,
-                _ => {
-                    let before = *entry;
-                    let found = now.record(entry, written.is_some(), changes);
-                    worst = if found.0 > worst.0 { found } else { worst };
-                    last = Some((before, *entry));
-                }
-            }
-        }
-        let (ordered, earlier) = worst;
-        let hazard = match ordered {
-            Ordered::Yes => return Ok(()),
-            _ if at.atomic && earlier.atomic => {
-                self.report.contended = true;
-                return Ok(());
-            }
-            Ordered::InStep if *kind == Kind::Threadgroup => return Ok(()),
-            Ordered::InStep => Hazard::Unfenced,
-            // Atomics may have passed the byte from one thread to the other.
-            Ordered::No if self.report.depends_on_order() => Hazard::Unfenced,
-            // Threads that each computed the same number may have rounded differently.
-            Ordered::No if rewrites => Hazard::Unfenced,
-            Ordered::No => Hazard::Race,
-        };
-        self.hazard(hazard, group, at.lane, at.pointer.taint, |machine| {
-            let verb = if written.is_some() { "writes" } else { "reads" };
-            let other = match earlier.reach {
-                Reach::Thread => machine.name_thread(earlier.threadgroup, earlier.thread.into()),
-                _ => "other threads".into(),
-            };
-            let (offset, name) = (range.start, &machine.objects[id].name);
-            format!("{verb} offset {offset} of {name} with no barrier between it and {other}")
-        })
-    }
-}
-
-/// Whether two stored floats are the same but for their rounding errors.
-fn agree(a: &[Byte], b: &[Byte]) -> bool {
-    let read = |bytes: &[Byte]| {
-        let format = bytes[0].format.filter(|format| format.bits() as usize == 8 * bytes.len())?;
-        Some(format.decode(bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.value))))
-    };
-    read(a).zip(read(b)).is_some_and(|(x, y)| (x - y).abs() <= (a[0].error + b[0].error).into())
 }
 
 /// The leaves, if each starts at a byte of its own.

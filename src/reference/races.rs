@@ -1,5 +1,12 @@
 //! Notices accesses to one byte that nothing orders.
 
+use super::lanes::Group;
+use super::machine::Machine;
+use super::memory::{Access, Byte, Kind, Object, State};
+use super::report::Hazard;
+use crate::error::Result;
+use std::ops::Range;
+
 /// Who made an access, and when.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
@@ -104,4 +111,78 @@ impl Now {
         }
         worst
     }
+}
+
+impl Machine<'_> {
+    /// Looks for a race between this access and earlier ones. Threads that each computed one
+    /// float may all store it: that gives the bound which covers both, and anything else gives 0.
+    #[inline]
+    pub fn watch(
+        &mut self,
+        group: &Group,
+        at: Access,
+        id: usize,
+        range: Range<usize>,
+        written: Option<&[Byte]>,
+    ) -> Result<f32> {
+        let Object { history: Some(history), bytes, kind, .. } = &mut self.objects[id] else {
+            return Ok(0.0);
+        };
+        let now = group.now(at, self.clock, self.barrier);
+        let changes = written.is_some_and(|written| {
+            let key =
+                |b: &Byte| (b.value & !b.unknown, b.unknown, b.error, b.state == State::Blank);
+            !written.iter().map(key).eq(bytes[range.clone()].iter().map(key))
+        });
+        let covering =
+            written.filter(|_| changes).and_then(|new| covering(new, &bytes[range.clone()]));
+        // The bytes of a scalar mostly share their history.
+        let (mut worst, mut last) = ((Ordered::Yes, now.stamp), None);
+        for entry in &mut history[range.clone()] {
+            match last {
+                Some((before, after)) if before == *entry => *entry = after,
+                _ => {
+                    let before = *entry;
+                    let found = now.record(entry, written.is_some(), changes);
+                    worst = if found.0 > worst.0 { found } else { worst };
+                    last = Some((before, *entry));
+                }
+            }
+        }
+        let (ordered, earlier) = worst;
+        let hazard = match ordered {
+            Ordered::Yes => return Ok(0.0),
+            _ if at.atomic && earlier.atomic => {
+                self.report.contended = true;
+                return Ok(0.0);
+            }
+            Ordered::InStep if *kind == Kind::Threadgroup => return Ok(0.0),
+            _ if let Some(bound) = covering => return Ok(bound),
+            Ordered::InStep => Hazard::Unfenced,
+            // Atomics may have passed the byte from one thread to the other.
+            Ordered::No if self.report.depends_on_order() => Hazard::Unfenced,
+            Ordered::No => Hazard::Race,
+        };
+        self.hazard(hazard, group, at.lane, at.pointer.taint, |machine| {
+            let verb = if written.is_some() { "writes" } else { "reads" };
+            let other = match earlier.reach {
+                Reach::Thread => machine.name_thread(earlier.threadgroup, earlier.thread.into()),
+                _ => "other threads".into(),
+            };
+            let (offset, name) = (range.start, &machine.objects[id].name);
+            format!("{verb} offset {offset} of {name} with no barrier between it and {other}")
+        })?;
+        Ok(0.0)
+    }
+}
+
+/// The bound around a new float that also covers an old one, if they may be the same number.
+fn covering(new: &[Byte], old: &[Byte]) -> Option<f32> {
+    let read = |bytes: &[Byte]| {
+        let format = bytes[0].format.filter(|format| format.bits() as usize == 8 * bytes.len())?;
+        let bits = bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.value));
+        bytes.iter().all(|byte| byte.unknown == 0).then(|| format.decode(bits))
+    };
+    let distance = (read(new)? - read(old)?).abs() as f32;
+    (distance <= new[0].error + old[0].error).then_some(distance + old[0].error)
 }

@@ -102,6 +102,12 @@ pub fn object_kind(module: &Module, global: GlobalId) -> Result<ObjectKind> {
     let bytes = object_bytes(module, data.ty)?;
     let refuse = |what| Err(Error::unsupported(format!("{what}: `{}`", data.name)));
     match (data.space, data.initial) {
+        // The zeros that a variable of class type has here are no promise: Metal has no initialisers.
+        (Space::THREADGROUP, Some(initial))
+            if module.consts[initial] != ConstData::Undef && !module.consts.is_zero(initial) =>
+        {
+            refuse("a threadgroup variable with an initial value")
+        }
         (Space::THREADGROUP, _) => Ok(ObjectKind::Shared(Size::Bytes(bytes))),
         (_, None) => refuse("a global that the module does not define"),
         (Space::DEVICE, _) if !data.constant => refuse("a global variable in device memory"),
