@@ -71,7 +71,7 @@ impl From<Loc> for Option<Place> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct InstData {
     pub op: Op,
     /// The result's type; void if there is no result.
@@ -79,6 +79,13 @@ pub struct InstData {
     pub args: Values,
     pub flags: Flags,
     pub loc: Loc,
+}
+
+/// `SmallVec` clones element by element, and passes clone every instruction that they visit.
+impl Clone for InstData {
+    fn clone(&self) -> Self {
+        Self { args: Values::from_slice(&self.args), ..*self }
+    }
 }
 
 impl InstData {
@@ -257,7 +264,9 @@ impl Body {
 
     /// Resolves the operands of one instruction.
     pub fn resolve_args(&mut self, inst: Inst) {
-        for index in 0..self[inst].args.len() {
+        let is_alias = |&arg: &Value| self.def(arg).is_some_and(|def| matches!(def.op, Op::Alias));
+        let Some(first) = self[inst].args.iter().position(is_alias) else { return };
+        for index in first..self[inst].args.len() {
             self[inst].args[index] = self.resolve(self[inst].args[index]);
         }
     }
@@ -265,15 +274,18 @@ impl Body {
     /// Points every use past the aliases, and takes them out of the instruction lists.
     pub fn resolve_aliases(&mut self) {
         for block in self.blocks.keys() {
-            let mut data = std::mem::take(&mut self[block]);
-            data.insts.retain(|&inst| self[inst].op != Op::Alias);
-            for &inst in &data.insts {
+            let mut insts = std::mem::take(&mut self[block].insts);
+            insts.retain(|&inst| {
                 self.resolve_args(inst);
+                !matches!(self[inst].op, Op::Alias)
+            });
+            self[block].insts = insts;
+            let is_alias = |def: &InstData| matches!(def.op, Op::Alias);
+            if self[block].terminator.uses().any(|value| self.def(value).is_some_and(is_alias)) {
+                let mut end = std::mem::take(&mut self[block].terminator);
+                end.uses_mut().for_each(|value| *value = self.resolve(*value));
+                self[block].terminator = end;
             }
-            for value in data.terminator.uses_mut() {
-                *value = self.resolve(*value);
-            }
-            self[block] = data;
         }
     }
 

@@ -99,7 +99,7 @@ impl Builder<'_> {
     pub fn definition(&mut self, value: Value) -> Option<(Op, Values)> {
         let inst = value.as_inst()?;
         self.body.resolve_args(inst);
-        Some((self.body[inst].op, self.body[inst].args.clone()))
+        Some((self.body[inst].op, Values::from_slice(&self.body[inst].args)))
     }
 
     /// The bits of a constant scalar, or of every lane of a constant vector.

@@ -2,11 +2,12 @@
 //! a chain of constant branches falls in one go.
 
 use crate::ir::{
-    Block, Body, Builder, Cfg, Dominators, Effect, Flags, Incoming, Inst, Module, Op, Type, Value,
-    Values,
+    Block, Body, Builder, Cfg, Dominators, Effect, Flags, Incoming, Inst, InstData, Module, Op,
+    Type, Value,
 };
 use cranelift_entity::SecondaryMap;
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use std::hash::BuildHasher;
 
 struct Sweep<'a> {
     b: Builder<'a>,
@@ -15,7 +16,8 @@ struct Sweep<'a> {
     /// The edges into each block that are still taken, from the blocks walked so far.
     taken: SecondaryMap<Block, smallvec::SmallVec<[Incoming; 2]>>,
     /// The latest instruction to compute each pure value, and its block.
-    known: HashMap<(Op, Type, Flags, Values), (Inst, Block)>,
+    known: HashTable<(Inst, Block)>,
+    hasher: DefaultHashBuilder,
 }
 
 /// Gives whether another sweep may find more.
@@ -23,8 +25,9 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(&cfg);
     let count = cfg.order.iter().map(|&block| body[block].insts.len()).sum();
-    let (b, known) = (Builder::new(module, body, Block::ENTRY), HashMap::with_capacity(count));
-    let mut sweep = Sweep { b, cfg, dominators, taken: SecondaryMap::new(), known };
+    let (b, known) = (Builder::new(module, body, Block::ENTRY), HashTable::with_capacity(count));
+    let (taken, hasher) = Default::default();
+    let mut sweep = Sweep { b, cfg, dominators, taken, known, hasher };
     let mut headers = Vec::new();
     for rank in 0..sweep.cfg.order.len() {
         let block = sweep.cfg.order[rank];
@@ -44,7 +47,10 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
     for &block in headers.iter().rev() {
         again |= sweep.fold_params(block, &[]);
     }
-    sweep.b.body.resolve_aliases();
+    // Only a header's parameters are replaced after the walk has passed their uses.
+    if again {
+        sweep.b.body.resolve_aliases();
+    }
     again
 }
 
@@ -109,15 +115,23 @@ impl Sweep<'_> {
         if data.op.effect() != Effect::Pure {
             return None;
         }
-        let key = (data.op, data.ty, data.flags, data.args.clone());
+        let data = data.clone();
         (self.b.flags, self.b.loc) = (data.flags, data.loc);
-        if let Some(value) = self.b.fold(key.0, key.1, &key.3) {
+        if let Some(value) = self.b.fold(data.op, data.ty, &data.args) {
             return Some(value);
         }
-        let known = self.known.entry(key).or_insert((inst, block));
+        let (body, hash) = (&*self.b.body, |data: &InstData| self.hasher.hash_one(key(data)));
+        let same = |&(other, _): &(Inst, Block)| key(&body[other]) == key(&data);
+        let known = self.known.entry(hash(&data), same, |&(other, _)| hash(&body[other]));
+        let known = known.or_insert((inst, block)).into_mut();
         if !self.dominators.dominates(known.1, block) {
             *known = (inst, block);
         }
         (known.0 != inst).then_some(known.0.into())
     }
+}
+
+/// What two pure instructions that give the same value have in common.
+fn key(data: &InstData) -> (Op, Type, Flags, &[Value]) {
+    (data.op, data.ty, data.flags, &data.args)
 }
