@@ -149,6 +149,7 @@ impl Access {
     pub fn plus(self, bytes: u64) -> Self {
         Self {
             pointer: Cell { bits: self.pointer.bits.wrapping_add(bytes), ..self.pointer },
+            align: self.align.min(1 << bytes.trailing_zeros().min(31)),
             ..self
         }
     }
