@@ -6,9 +6,12 @@
 use super::bits;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, Builder, CastOp, FloatFn, InstData, IntPredicate, Intrinsic, Module, Op, Outcome, Type,
-    TypeData, Types, Value, Values, replace_edge_args, replace_params, rewrite,
+    Body, Builder, CastOp, Cfg, FloatFn, Inst, InstData, IntPredicate, Intrinsic, Module, Op,
+    Outcome, Type, TypeData, Types, Users, Value, Values, replace_edge_args, replace_params,
+    rewrite,
 };
+use cranelift_entity::EntitySet;
+use std::collections::BTreeMap;
 
 fn splits(types: &Types, ty: Type) -> bool {
     match types[ty] {
@@ -18,6 +21,7 @@ fn splits(types: &Types, ty: Type) -> bool {
 }
 
 pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
+    let links = chain_links(module, body);
     let replaced = replace_params(module, body, |b, param| {
         let ty = b.body[param].ty;
         let split = splits(b.types(), ty);
@@ -28,12 +32,61 @@ pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
         }
         split
     })?;
-    rewrite(module, body, |b, _, data| {
+    rewrite(module, body, |b, inst, data| {
         b.flags = data.flags;
-        split(b, data)
+        match inserted_at(b.module, data) {
+            _ if links.contains(inst) => Ok(Outcome::Keep),
+            Some(_) if splits(b.types(), data.ty) => Ok(insert_all(b, inst, &links).into()),
+            _ => split(b, data),
+        }
     })?;
     replace_edge_args(module, body, &replaced, |b, _, arg, args| {
         for_leaves(b, arg, 0, &mut |_, leaf, _| args.push(leaf));
+    })
+}
+
+/// The part that an instruction replaces, if that is known.
+fn inserted_at(module: &Module, data: &InstData) -> Option<u64> {
+    match data.op {
+        Op::InsertValue(index) => Some(index.into()),
+        Op::InsertElement => module.bits(data.args[2]),
+        _ => None,
+    }
+}
+
+/// The insertions into long values that only the next insertion uses. Listing all the parts at each
+/// would take quadratic time, so they are left to die.
+fn chain_links(module: &Module, body: &Body) -> EntitySet<Inst> {
+    const LONG: u64 = 64;
+    let inserts = |inst: Inst| {
+        inserted_at(module, &body[inst]).is_some() && module.types.part_count(body[inst].ty) > LONG
+    };
+    let (mut links, mut users) = (EntitySet::new(), None);
+    for inst in body.insts.keys().filter(|&inst| inserts(inst)) {
+        let mut users = users.get_or_insert_with(|| Users::new(body, &Cfg::new(body))).of(inst);
+        if let (Some(user), None) = (users.next(), users.next())
+            && inserts(user)
+            && body[user].args[0] == inst.into()
+        {
+            links.insert(inst);
+        }
+    }
+    links
+}
+
+/// The value that an insertion gives, with those of `links` that lead up to it.
+fn insert_all(b: &mut Builder<'_>, mut inst: Inst, links: &EntitySet<Inst>) -> Value {
+    let mut parts = BTreeMap::new();
+    let whole = loop {
+        let data = &b.body[inst];
+        parts.entry(inserted_at(b.module, data)).or_insert(data.args[1]);
+        match data.args[0] {
+            Value::Inst(link) if links.contains(link) => inst = link,
+            whole => break whole,
+        }
+    };
+    by_part(b, b.ty(whole), |b, index, _| {
+        parts.get(&Some(index.into())).copied().unwrap_or_else(|| b.part(whole, index))
     })
 }
 
@@ -102,9 +155,6 @@ fn split(b: &mut Builder<'_>, data: &InstData) -> Result<Outcome> {
             let old = b.part(args[0], lane);
             pick(b, args[2], lane, args[1], old)
         }),
-        Op::InsertValue(at) => {
-            by_part(b, ty, |b, index, _| if index == at { args[1] } else { b.part(args[0], index) })
-        }
         Op::Shuffle => by_part(b, ty, |b, lane, element| {
             b.shuffled(args, lane).unwrap_or_else(|| b.undef(element))
         }),

@@ -309,22 +309,31 @@ impl Graph {
         }
         phis.iter().for_each(|phi| homes[phi.param] = phi.block);
         phis.sort_by_key(|phi| self.cfg.rank(phi.block));
-        let mut before = usize::MAX;
-        while std::mem::replace(&mut before, phis.len()) != phis.len() {
-            phis.retain(|&Phi { block, param, ref args }| {
-                let undefined = Value::from(module.undef(body[param].ty));
-                let mut values = (args.iter().map(|&arg| body.resolve(arg)))
-                    .filter(|&value| value != param.into() && value != undefined);
-                let only = values.next().unwrap_or(undefined);
-                let available = only.as_inst().is_none_or(|inst| {
-                    homes[inst] != block && self.dominators.dominates(homes[inst], block)
-                });
-                let trivial = available && values.all(|value| value == only);
-                if trivial {
-                    body.replace(param, only);
-                }
-                !trivial
+        // The phis to look at again when a value turns out to be another.
+        let mut waiting = SecondaryMap::<Inst, Vec<usize>>::new();
+        let mut work: Vec<_> = (0..phis.len()).rev().collect();
+        while let Some(index) = work.pop() {
+            let Phi { block, param, ref args } = phis[index];
+            if body[param].op != Op::Param {
+                continue;
+            }
+            let undefined = Value::from(module.undef(body[param].ty));
+            let mut values = (args.iter().map(|&arg| body.resolve(arg)))
+                .filter(|&value| value != param.into() && value != undefined);
+            let only = values.next().unwrap_or(undefined);
+            let other = values.find(|&value| value != only);
+            let available = only.as_inst().is_none_or(|inst| {
+                homes[inst] != block && self.dominators.dominates(homes[inst], block)
             });
+            if available && other.is_none() {
+                body.replace(param, only);
+                work.append(&mut waiting[param]);
+            } else {
+                let reasons = other.into_iter().chain([only]).filter_map(Value::as_inst);
+                let reasons = reasons.filter(|&inst| body[inst].op == Op::Param);
+                reasons.for_each(|inst| waiting[inst].push(index));
+            }
         }
+        phis.retain(|phi| body[phi.param].op == Op::Param);
     }
 }

@@ -217,6 +217,47 @@ def stored_pointers(size: int) -> Lines:
     yield f"store i32 %x{size}, {DEVICE} %b"
 
 
+def shifted_pointers(size: int) -> Lines:
+    """A loop moves each pointer of a table down by one place."""
+    yield f"%table = alloca [{size + 1} x {DEVICE}]"
+    for i in range(size + 1):
+        yield f"%slot{i} = getelementptr {DEVICE}, ptr %table, i32 {i}"
+        yield f"store {DEVICE} {'%b' if i == size else '%a'}, ptr %slot{i}"
+    yield "br label %b0"
+    yield from test(0)
+    for i in range(size):
+        yield f"%p{i} = load {DEVICE}, ptr %slot{i + 1}"
+        yield f"store {DEVICE} %p{i}, ptr %slot{i}"
+    yield "br i1 %c0, label %b0, label %end\nend:"
+    yield f"%at = getelementptr {DEVICE}, ptr %table, i32 %id"
+    yield f"%last = load {DEVICE}, ptr %at"
+    yield f"store i32 1, {DEVICE} %last"
+
+
+def shifted_variables(size: int) -> Lines:
+    """A loop gives each variable the next one's value, and all are equal."""
+    for i in range(size + 1):
+        yield f"%v{i} = alloca i32"
+        yield f"store i32 %id, ptr %v{i}"
+    yield "br label %b0"
+    yield from test(0)
+    for i in range(size):
+        yield f"%r{i} = load i32, ptr %v{i + 1}"
+        yield f"store i32 %r{i}, ptr %v{i}"
+    yield "br i1 %c0, label %b0, label %end\nend:"
+    yield "%last = load i32, ptr %v0"
+    yield f"store i32 %last, {DEVICE} %b"
+
+
+def insertions(size: int) -> Lines:
+    """An array value, built an element at a time."""
+    count, last = size // 2, "undef"
+    for i in range(count):
+        yield f"%v{i} = insertvalue [{count} x i32] {last}, i32 %id, {i}"
+        last = f"%v{i}"
+    yield f"store [{count} x i32] {last}, {DEVICE} %b"
+
+
 def nested_calls(size: int) -> Lines:
     for i in range(size):
         yield f"call void @f{i}({DEVICE} %a, i32 %id)"
@@ -247,6 +288,9 @@ SHAPES: list[Callable[[int], Lines]] = [
     variables,
     tangled_variables,
     arrays,
+    shifted_pointers,
+    shifted_variables,
+    insertions,
     simd_sums,
 ]
 

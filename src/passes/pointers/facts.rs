@@ -4,15 +4,13 @@
 //! overstate. Where pointers come back out of memory or integers, roots are followed through every
 //! value and every 8 bytes of memory that their bits can reach.
 
+use super::contents::Contents;
 use crate::ir::{
-    BinaryOp, Body, CastOp, Cfg, Inst, InstData, Module, Object, ObjectKind, Op, POINTER_BYTES,
-    Space, Users, Value,
+    BinaryOp, Body, CastOp, Cfg, Inst, InstData, Module, Object, Op, Space, Users, Value,
 };
-use crate::passes::objects::{Locations, locate};
+use crate::passes::objects::locate;
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
-use std::collections::BTreeMap;
-use std::ops::Range;
 
 /// What a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,14 +45,14 @@ impl Default for Fact {
 
 impl Fact {
     /// Gives whether this changed.
-    fn join(&mut self, other: &Self) -> bool {
+    pub fn join(&mut self, other: &Self) -> bool {
         let before = (self.roots.len(), self.zeros, self.unit);
         other.roots.iter().for_each(|&root| self.add(root));
         (self.zeros, self.unit) = (self.zeros.min(other.zeros), self.unit.min(other.unit));
         before != (self.roots.len(), self.zeros, self.unit)
     }
 
-    fn add(&mut self, root: Root) {
+    pub fn add(&mut self, root: Root) {
         if let Err(index) = self.roots.binary_search(&root) {
             self.roots.insert(index, root);
         }
@@ -83,8 +81,7 @@ impl Facts {
         let insts = || cfg.order.iter().flat_map(|&block| &body[block].insts).copied();
         let revived: Vec<_> =
             insts().filter(|&inst| revives_pointer(module, &body[inst])).collect();
-        let memory = (!revived.is_empty())
-            .then(|| Memory { located: locate(module, body, cfg), ..Memory::default() });
+        let memory = (!revived.is_empty()).then(|| Contents::new(locate(module, body, cfg)));
         let count = body.insts.len();
         let facts = Self { values: SecondaryMap::with_capacity(count), count: count as u32 };
         let mut solver = Solver { module, body, facts, memory };
@@ -132,72 +129,12 @@ fn holds_addresses(module: &Module, data: &InstData) -> bool {
     matches!(module.types.space(data.ty), Some(Space::DEVICE | Space::CONSTANT))
 }
 
-/// The pointers whose bits memory may hold.
-#[derive(Default)]
-struct Memory {
-    located: Locations,
-    /// What was stored at known places, by root and by 8-byte slot.
-    slots: BTreeMap<(Root, u64), Fact>,
-    /// What was stored at unknown places.
-    anywhere: BTreeMap<Root, Fact>,
-    /// What was stored at any place, known or not.
-    all: BTreeMap<Root, Fact>,
-}
-
-impl Memory {
-    /// The slots that an access may touch, if they are known and few.
-    fn slots_of(&self, pointer: Value, bytes: Option<u64>) -> Option<Range<u64>> {
-        const FEW: u64 = 256;
-        let at = self.located[pointer.as_inst()?]?;
-        let end = u64::try_from(at.most).ok()?.checked_add(bytes?)?;
-        let slots = at.least.max(0) as u64 / POINTER_BYTES..end.div_ceil(POINTER_BYTES);
-        (slots.end.checked_sub(slots.start)? <= FEW).then_some(slots)
-    }
-
-    fn read(&self, module: &Module, pointer: &Fact, slots: Option<Range<u64>>) -> Fact {
-        let mut found = Fact::default();
-        let unplaced = if slots.is_some() { &self.anywhere } else { &self.all };
-        let slots = slots.unwrap_or(0..0);
-        for &root in &pointer.roots {
-            let known =
-                self.slots.range((root, slots.start)..(root, slots.end)).map(|(_, fact)| fact);
-            for fact in known.chain(unplaced.get(&root)) {
-                found.join(fact);
-            }
-            let from_host = match root {
-                Root::Object(object) => {
-                    matches!(module.objects[object].kind, ObjectKind::Buffer { .. })
-                }
-                other => other == Root::Address,
-            };
-            if from_host {
-                found.add(Root::Address);
-            }
-        }
-        found
-    }
-
-    fn write(&mut self, pointer: &Fact, slots: Option<Range<u64>>, value: &Fact) -> bool {
-        let mut changed = false;
-        for &root in pointer.roots.iter().filter(|_| !value.roots.is_empty()) {
-            self.all.entry(root).or_default().join(value);
-            match slots.clone() {
-                Some(slots) => slots.for_each(|slot| {
-                    changed |= self.slots.entry((root, slot)).or_default().join(value)
-                }),
-                None => changed |= self.anywhere.entry(root).or_default().join(value),
-            }
-        }
-        changed
-    }
-}
-
 struct Solver<'a> {
     module: &'a Module,
     body: &'a Body,
     facts: Facts,
     /// Absent if no pointer is made out of bits, so that only pointers have roots.
-    memory: Option<Memory>,
+    memory: Option<Contents>,
 }
 
 impl Solver<'_> {
@@ -205,43 +142,53 @@ impl Solver<'_> {
         self.facts.of(self.module, value)
     }
 
-    /// Walks the body, and follows what loops carry back from use to use. Walks it again only if
-    /// memory has come to hold more.
+    /// Walks the body once, and then follows from use to use what loops and memory carry back.
     fn solve(&mut self, cfg: &Cfg) {
-        let (body, mut users, mut again) = (self.body, None, true);
-        while std::mem::take(&mut again) {
-            let mut changed = Vec::new();
-            for &block in &cfg.order {
-                for &inst in &body[block].insts {
-                    let fact = self.transfer(&body[inst], &mut again);
-                    self.facts.values[inst].join(&fact);
-                }
-                for edge in &body[block].terminator.edges {
-                    for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
-                        let fact = self.of(arg);
-                        if self.facts.values[param].join(&fact)
-                            && cfg.rank(edge.to) <= cfg.rank(block)
-                        {
-                            changed.push(param);
-                        }
-                    }
-                }
+        let (body, mut users, mut changed) = (self.body, None, Vec::new());
+        for &block in &cfg.order {
+            for &inst in &body[block].insts {
+                self.update(inst);
             }
-            while let Some(value) = changed.pop() {
-                for user in users.get_or_insert_with(|| Users::new(body, cfg)).of(value) {
-                    let fact = match body[user].op {
-                        Op::Param => self.of(value.into()),
-                        _ => self.transfer(&body[user], &mut again),
-                    };
-                    if self.facts.values[user].join(&fact) {
-                        changed.push(user);
+            for edge in &body[block].terminator.edges {
+                for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
+                    if self.pass(arg, param) && cfg.rank(edge.to) <= cfg.rank(block) {
+                        changed.push(param);
                     }
                 }
             }
         }
+        loop {
+            while let Some(value) = changed.pop() {
+                for user in users.get_or_insert_with(|| Users::new(body, cfg)).of(value) {
+                    let is_param = body[user].op == Op::Param;
+                    let grew =
+                        if is_param { self.pass(value.into(), user) } else { self.update(user) };
+                    if grew {
+                        changed.push(user);
+                    }
+                }
+            }
+            let Some(reader) = self.memory.as_mut().and_then(|it| it.stale.pop()) else { return };
+            if self.update(reader) {
+                changed.push(reader);
+            }
+        }
     }
 
-    fn transfer(&mut self, data: &InstData, again: &mut bool) -> Fact {
+    /// Gives whether the parameter's fact changed.
+    fn pass(&mut self, arg: Value, param: Inst) -> bool {
+        let fact = self.of(arg);
+        self.facts.values[param].join(&fact)
+    }
+
+    /// Gives whether the instruction's fact changed.
+    fn update(&mut self, inst: Inst) -> bool {
+        let fact = self.transfer(inst);
+        self.facts.values[inst].join(&fact)
+    }
+
+    fn transfer(&mut self, inst: Inst) -> Fact {
+        let data = &self.body[inst];
         let is_pointer = self.module.types.space(data.ty).is_some();
         let mut fact = match data.op {
             Op::Object(object) => {
@@ -269,7 +216,7 @@ impl Solver<'_> {
             )
             | Op::Freeze => self.of(data.args[0]),
             Op::IntCompare(_) | Op::FloatCompare(_) => Fact { zeros: 0, ..Fact::default() },
-            _ => self.through_memory(data, again).unwrap_or_else(|| self.computed(data)),
+            _ => self.through_memory(inst).unwrap_or_else(|| self.computed(data)),
         };
         if revives_pointer(self.module, data) {
             return self.revived(data, fact);
@@ -301,8 +248,8 @@ impl Solver<'_> {
     }
 
     /// Follows bits into and out of memory, and gives what the instruction reads.
-    fn through_memory(&mut self, data: &InstData, again: &mut bool) -> Option<Fact> {
-        let memory = self.memory.as_mut()?;
+    fn through_memory(&mut self, inst: Inst) -> Option<Fact> {
+        let (memory, data) = (self.memory.as_mut()?, &self.body[inst]);
         let accesses = data.accesses(self.module, self.body);
         let of = |value| self.facts.of(self.module, value);
         // Only a pointer that is moved whole keeps its alignment.
@@ -311,22 +258,16 @@ impl Solver<'_> {
         };
         let place = |access: &crate::ir::Access| data.args[access.operand];
         let read = accesses.iter().find(|access| access.reads).map(|access| {
-            memory.read(
-                self.module,
-                &of(place(access)),
-                memory.slots_of(place(access), access.bytes),
-            )
+            let slots = memory.slots_of(place(access), access.bytes);
+            memory.read(self.module, inst, &of(place(access)), slots)
         });
         if let Some(access) = accesses.iter().find(|access| access.writes) {
             let mut value = read.clone().unwrap_or_default();
             if accesses.len() == 1 {
                 value.join(&loose(of(data.args[1]), self.module.type_of(self.body, data.args[1])));
             }
-            *again |= memory.write(
-                &of(place(access)),
-                memory.slots_of(place(access), access.bytes),
-                &value,
-            );
+            let slots = memory.slots_of(place(access), access.bytes);
+            memory.write(&of(place(access)), slots, &value);
         }
         read.map(|fact| loose(fact, data.ty))
     }

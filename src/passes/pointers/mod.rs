@@ -8,6 +8,7 @@
 mod access;
 mod atomics;
 mod bulk;
+mod contents;
 mod explain;
 mod facts;
 mod lower;
