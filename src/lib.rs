@@ -70,7 +70,6 @@ pub use emit::wgsl::Wgsl;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use interface::{Bindings, Cancel, Options, Reflection, Shader, Target, Validator};
 pub use interface::{DeviceLimits, Dispatch};
-pub use interface::{Trace, Traced, TracedScalar};
 pub use library::{CacheKey, Library, translate};
 pub use read::container::Entry;
 
@@ -82,6 +81,7 @@ pub mod reflection {
         Interpolation, Kernel, Numeric, PointerMember, Port, Reduction, Sampler, SamplerState,
         Sampling, TextureShape, ThreadgroupArgument,
     };
+    pub use crate::interface::{Trace, Traced, TracedScalar};
 }
 
 /// Running translated shaders on the local Vulkan driver.

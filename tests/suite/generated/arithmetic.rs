@@ -3,7 +3,7 @@
 use spirv::{GlslStd450Op as Glsl, Op};
 
 pub fn mask(bits: u32) -> u64 {
-    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
+    ((1_u128 << bits) - 1) as u64
 }
 
 fn signed(value: u64, bits: u32) -> i64 {
@@ -62,6 +62,8 @@ pub fn extended(number: u32, bits: u32, [a, b, ..]: [u64; 4]) -> Result<u64, Str
         Glsl::UMax => a.max(b),
         Glsl::SMin => signed(a, bits).min(signed(b, bits)) as u64,
         Glsl::SMax => signed(a, bits).max(signed(b, bits)) as u64,
+        Glsl::SAbs => signed(a, bits).unsigned_abs(),
+        Glsl::FindUMsb => a.checked_ilog2().map_or(u64::MAX, u64::from),
         other => return Err(format!("the machine lacks {other:?}")),
     })
 }

@@ -67,11 +67,12 @@ impl Writer {
         }
     }
 
-    pub fn arithmetic(&mut self) {
-        let bits = self.pick(WIDTHS).unwrap();
+    pub fn arithmetic(&mut self) -> Option<()> {
+        let bits = self.pick(WIDTHS)?;
         let value = self.expression(bits, 4);
         self.absorb(&Ty::Int(bits), &value);
         self.scope.values.push((Ty::Int(bits), value));
+        Some(())
     }
 
     /// An integer from 0 to 3.

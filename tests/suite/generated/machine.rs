@@ -1,12 +1,11 @@
-//! An interpreter of the SPIR-V that generated programs become: one workgroup, without barriers or
-//! float arithmetic.
+//! An interpreter of the SPIR-V that generated programs become: a few threads that share no byte,
+//! one after another, without float arithmetic.
 //!
-//! It takes a fiftieth of the time that lavapipe needs to compile a module, and forgives less. What
-//! SPIR-V leaves undefined is garbage, and an index out of bounds, a misaligned address or a write
-//! to a `NonWritable` view is an error.
+//! It runs a module faster than lavapipe compiles one, and forgives less. What SPIR-V leaves
+//! undefined is garbage, and an index out of bounds, a misaligned address or a write to a
+//! `NonWritable` view is an error.
 
 use super::arithmetic::{self, mask};
-use fastrand::Rng;
 use metal2vulkan::engine::Launch;
 use metal2vulkan::{DeviceLimits, Shader};
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
@@ -14,7 +13,7 @@ use std::collections::BTreeMap;
 
 type Outcome<T = ()> = Result<T, String>;
 /// The scalars of a value. A pointer is an object's number in the high half, and an offset.
-type Scalars = smallvec::SmallVec<[u64; 4]>;
+type Scalars = Vec<u64>;
 
 /// A type. Its parts lie one after another, unless it is a pointer.
 #[derive(Clone, Copy, Default)]
@@ -37,10 +36,10 @@ struct Machine<'a> {
     own: Vec<&'a [u32]>,
     /// The pointers into views that are `NonWritable`.
     read_only: Vec<bool>,
-    garbage: Rng,
 }
 
 const STEPS: usize = 10_000_000;
+const GARBAGE: u64 = 0x9d2c_5680_efc6_13a7;
 
 pub fn run(shader: &Shader, launch: &mut Launch) -> Outcome {
     let (mut code, mut rest) = (Vec::new(), &shader.words[5..]);
@@ -59,7 +58,6 @@ pub fn run(shader: &Shader, launch: &mut Launch) -> Outcome {
         values: vec![Scalars::new(); ids],
         read_only: vec![false; ids],
         objects: [Vec::new()].into_iter().chain(launch.buffers.values().cloned()).collect(),
-        garbage: Rng::with_seed(0),
         ..Machine::default()
     };
     for pointer in &launch.pointers {
@@ -97,10 +95,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a value to the instruction whose operands start with its type and its id.
-    fn define(&mut self, words: &[u32], scalars: impl IntoIterator<Item = u64>) {
-        let ty = self.ty(words[0]);
-        self.types[words[1] as usize] = ty;
-        self.values[words[1] as usize] = scalars.into_iter().map(|it| it & mask(ty.bits)).collect();
+    fn define(&mut self, words: &[u32], scalars: impl Into<Scalars>) {
+        let (ty, mut scalars) = (self.ty(words[0]), scalars.into());
+        for scalar in &mut scalars {
+            *scalar &= mask(ty.bits);
+        }
+        (self.types[words[1] as usize], self.values[words[1] as usize]) = (ty, scalars);
     }
 
     fn declare(
@@ -147,7 +147,7 @@ impl<'a> Machine<'a> {
             }
             Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => {
                 let scalar = u64::from(op == Op::ConstantTrue);
-                self.define(words, (0..self.ty(words[0]).count).map(|_| scalar));
+                self.define(words, vec![scalar; self.ty(words[0]).count as usize]);
             }
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 self.execute(Op::CompositeConstruct, words)?;
@@ -181,7 +181,7 @@ impl<'a> Machine<'a> {
     fn allocate(&mut self, words: &[u32], thread: u64) -> Outcome {
         let (Type { bits, count, .. }, at) =
             (self.ty(self.ty(words[0]).part), (self.objects.len() as u64) << 32);
-        self.objects.push((0..count * u64::from(bits / 8)).map(|_| self.garbage.u8(..)).collect());
+        self.objects.push(vec![GARBAGE as u8; count as usize * bits as usize / 8]);
         self.define(words, [at]);
         let built_in = self.decoration(words[1], Decoration::BuiltIn).and_then(BuiltIn::from_u32);
         match (built_in, words.get(3)) {
@@ -189,6 +189,8 @@ impl<'a> Machine<'a> {
                 self.write(at, bits, &[thread, 0, 0])
             }
             (Some(BuiltIn::WorkgroupId), _) => self.write(at, bits, &[0; 3]),
+            (Some(BuiltIn::SubgroupId), _) => self.write(at, bits, &[0]),
+            (Some(BuiltIn::SubgroupLocalInvocationId), _) => self.write(at, bits, &[thread]),
             (Some(other), _) => Err(format!("the machine lacks {other:?}")),
             (None, Some(&initial)) => self.write(at, bits, &self.value(initial).clone()),
             (None, None) => Ok(()),
@@ -272,7 +274,7 @@ impl<'a> Machine<'a> {
                         self.define(words, value);
                     }
                 }
-                Op::Phi | Op::SelectionMerge | Op::LoopMerge => {}
+                Op::Phi | Op::SelectionMerge | Op::LoopMerge | Op::ControlBarrier => {}
                 Op::Variable => self.allocate(words, 0)?,
                 _ => self.execute(op, words)?,
             }
@@ -285,14 +287,14 @@ impl<'a> Machine<'a> {
             let pointer = self.checked(words[0], true, &words[2..])?;
             return self.write(pointer, self.ty(words[1]).bits, &self.value(words[1]).clone());
         }
-        let (ty, garbage) = (self.ty(words[0]), self.garbage.u64(..));
+        let ty = self.ty(words[0]);
         let arg = |index: usize| &self.values[words[2 + index] as usize];
         let with = |whole: &Scalars, index: u64, part: u64| {
             let lane = |(lane, &old)| if lane == index { part } else { old };
             (0..).zip(whole).map(lane).collect()
         };
         let result: Scalars = match op {
-            Op::Undef => (0..ty.count).map(|lane| garbage.rotate_left(lane as u32)).collect(),
+            Op::Undef => (0..ty.count).map(|lane| GARBAGE.rotate_left(lane as u32)).collect(),
             Op::Load => self.read(self.checked(words[2], false, &words[3..])?, ty)?,
             Op::AccessChain | Op::InBoundsAccessChain => {
                 let (mut pointer, mut whole) = (arg(0)[0], self.ty(self.ty(words[2]).part));
@@ -305,20 +307,20 @@ impl<'a> Machine<'a> {
                         (pointer + index * part.count * u64::from(part.bits / 8), part);
                 }
                 self.read_only[words[1] as usize] = self.read_only[words[2] as usize];
-                [pointer].into_iter().collect()
+                vec![pointer]
             }
             Op::CompositeConstruct => {
                 words[2..].iter().flat_map(|&id| self.value(id)).copied().collect()
             }
-            Op::CompositeExtract => Scalars::from_elem(arg(0)[words[3] as usize], 1),
+            Op::CompositeExtract => vec![arg(0)[words[3] as usize]],
             Op::CompositeInsert => with(arg(1), words[4].into(), arg(0)[0]),
             Op::VectorInsertDynamic => with(arg(0), arg(2)[0], arg(1)[0]),
             Op::VectorExtractDynamic => {
-                Scalars::from_elem(*arg(0).get(arg(1)[0] as usize).unwrap_or(&garbage), 1)
+                vec![*arg(0).get(arg(1)[0] as usize).unwrap_or(&GARBAGE)]
             }
             Op::VectorShuffle => {
                 let lane =
-                    |&index| *arg(0).iter().chain(arg(1)).nth(index as usize).unwrap_or(&garbage);
+                    |&index| *arg(0).iter().chain(arg(1)).nth(index as usize).unwrap_or(&GARBAGE);
                 words[4..].iter().map(lane).collect()
             }
             Op::Bitcast | Op::ConvertUToPtr | Op::CopyObject => {
@@ -340,19 +342,20 @@ impl<'a> Machine<'a> {
             }
             _ => {
                 let operands = &words[if op == Op::ExtInst { 4 } else { 2 }..];
-                let lane = |lane: usize| {
-                    let scalar = |index: usize| {
-                        let value = operands.get(index).map(|&id| self.value(id));
-                        value.map_or(0, |value| value[lane.min(value.len() - 1)])
-                    };
-                    let (bits, scalars) = (self.ty(operands[0]).bits, [0, 1, 2, 3].map(scalar));
-                    let result = match op {
-                        Op::ExtInst => arithmetic::extended(words[3], bits, scalars).map(Some),
-                        _ => arithmetic::apply(op, bits, scalars),
-                    };
-                    Ok(result?.unwrap_or(garbage))
-                };
-                (0..ty.count as usize).map(lane).collect::<Outcome<_>>()?
+                let (bits, mut lanes) = (self.ty(operands[0]).bits, Vec::new());
+                while lanes.len() < ty.count as usize {
+                    let (mut scalars, mut index) = ([0; 4], 0);
+                    while index < operands.len() {
+                        let value: &[u64] = self.value(operands[index]);
+                        scalars[index] = value[lanes.len() % value.len()];
+                        index += 1;
+                    }
+                    lanes.push(match op {
+                        Op::ExtInst => arithmetic::extended(words[3], bits, scalars)?,
+                        _ => arithmetic::apply(op, bits, scalars)?.unwrap_or(GARBAGE),
+                    });
+                }
+                lanes
             }
         };
         self.define(words, result);

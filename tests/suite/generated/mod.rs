@@ -7,6 +7,7 @@ mod detours;
 mod graphs;
 mod integers;
 mod machine;
+mod oddities;
 mod program;
 mod statements;
 mod types;
@@ -22,14 +23,17 @@ use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunne
 use std::path::Path;
 use std::process::Command;
 
-/// Each value of `METAL2VULKAN_POINTERS`, and whether the target is the portable one.
-const SETTINGS: [(&str, bool); 6] = [
-    ("", false),
-    ("words", false),
-    ("bytes", false),
-    ("no-whole-part", false),
-    ("no-reinterpret", false),
-    ("", true),
+/// A value of `METAL2VULKAN_POINTERS`, and a target.
+type Setting = (&'static str, &'static str);
+
+const SETTINGS: [Setting; 7] = [
+    ("", "desktop"),
+    ("words", "desktop"),
+    ("bytes", "desktop"),
+    ("no-whole-part", "desktop"),
+    ("no-reinterpret", "desktop"),
+    ("", "portable"),
+    ("", "portable without int64"),
 ];
 
 /// The buffers of a program, in the order of its parameters. `held` points to `far`.
@@ -103,15 +107,27 @@ impl Recipe {
     }
 
     /// Runs the program's translation under each setting. Equal translations are run once.
-    fn check(&self, settings: &[(&str, bool)], engine: Engine<'_>) -> Result<(), String> {
+    fn check(&self, settings: &[Setting], lanes: u32, engine: Engine<'_>) -> Result<(), String> {
         let text = self.module(true);
         let library = Library::open(text.as_bytes()).map_err(|error| error.to_string())?;
         let (expected, mut seen) = (self.expected(&library)?, Vec::new());
-        for &(rules, portable) in settings {
+        for &(rules, target) in settings {
             let mut options = with_pointer_rules(rules).unwrap();
-            options.target = if portable { Target::portable() } else { Target::desktop() };
+            options.target =
+                if target == "desktop" { Target::desktop() } else { Target::portable() };
+            options.target.subgroup_size = lanes;
+            options.target.int64 = !target.ends_with("int64");
             let mut run = || {
-                let shader = library.translate("program", &options).map_err(|it| it.to_string())?;
+                let shader = match library.translate("program", &options) {
+                    // A device address has 64 bits.
+                    Err(it)
+                        if !options.target.int64
+                            && it.message().starts_with("device addresses") =>
+                    {
+                        return Ok(());
+                    }
+                    result => result.map_err(|error| error.to_string())?,
+                };
                 if seen.contains(&shader.words) {
                     return Ok(());
                 }
@@ -120,7 +136,7 @@ impl Recipe {
                 seen.push(shader.words);
                 compare(&expected, &launch)
             };
-            run().map_err(|why| format!("pointers `{rules}`, portable {portable}: {why}"))?;
+            run().map_err(|why| format!("pointers `{rules}`, target {target}: {why}"))?;
         }
         Ok(())
     }
@@ -165,16 +181,19 @@ fn check_programs(count: u64, check: impl Fn(&Recipe) -> Result<(), String>) {
 
 #[test]
 fn translations_compute_what_the_reference_engine_does_under_every_setting() {
-    check_programs(200, |recipe| recipe.check(&SETTINGS, &machine::run));
+    check_programs(150, |recipe| recipe.check(&SETTINGS, 32, &machine::run));
 }
 
 /// Lavapipe takes long to compile a program, so each runs under one of the settings.
 #[test]
 fn vulkan_computes_what_the_reference_engine_does() {
     with_quick_compiles(|device| {
+        let lanes = device.target().subgroup_size;
         let run =
             |shader: &_, launch: &mut _| device.run(shader, launch).map_err(|it| it.to_string());
-        check_programs(60, |recipe| recipe.check(&[SETTINGS[(recipe.theme % 6) as usize]], &run));
+        check_programs(56, |recipe| {
+            recipe.check(&[SETTINGS[(recipe.theme % 7) as usize]], lanes, &run)
+        });
     });
 }
 

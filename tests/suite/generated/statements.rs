@@ -182,16 +182,17 @@ impl Writer {
     /// Appends one statement, unless it lacks the operands for the kind that it draws.
     pub fn statement(&mut self) -> Option<()> {
         let ty = self.pick(self.palette.clone())?;
-        let pointer = match self.dice.u8(..39) {
+        let pointer = match self.dice.u8(..43) {
             0..=5 => return self.place(&ty, false).map(|from| self.load(&ty, &from)),
             6..=11 => return self.place(&ty, true).map(|to| self.store(&ty, &to)),
             12 | 13 => return self.move_bytes(&ty),
             14 => return self.atomic(),
             15 => return self.compare(),
             16 | 17 => return self.compute(&ty),
-            32 | 33 => return Some(()).inspect(|()| self.arithmetic()),
+            32 | 33 => return self.arithmetic(),
             34 | 35 => return self.count(&ty),
             36 => return self.flag(),
+            39.. => self.oddity(&ty)?,
             18 => self.walk(&ty)?,
             19 => self.through_integer(&ty)?,
             20 => self.through_memory()?,
@@ -393,9 +394,9 @@ impl Writer {
 
     /// Reinterprets a value, or does arithmetic on its bits at another width.
     fn compute(&mut self, ty: &Ty) -> Option<()> {
-        let lane = Ty::Int(
-            self.pick([8, 16, 32, 64].into_iter().filter(|bits| ty.bytes() * 8 % bits == 0))?,
-        );
+        let lane = Ty::Int(self.pick(
+            [8, 16, 32, 64].into_iter().filter(|&bits| (ty.bytes() * 8).is_multiple_of(bits)),
+        )?);
         let lanes = ty.bytes() / lane.bytes();
         if matches!(ty, Ty::Array(..) | Ty::Packed(_)) || lanes > 8 {
             return None;
