@@ -151,10 +151,15 @@ pub fn fma<'a>(a: Expr<'a>, b: Expr<'a>, c: Expr<'a>, format: Float) -> Expr<'a>
     }
     let overwhelms = c.abs().eq(f64::INFINITY) & is_normal(a) & is_normal(b);
     if format == Float::BFloat {
-        // The term can bring a product that overflows back into range.
-        let halved = sum_to_odd(a * 0.5 * b, c * 0.5) * 2.0;
-        let overflows = (a * b).abs().eq(f64::INFINITY) & a.abs().gt(1.0);
-        return sum_to_odd(a * b, c).except(overflows, halved).except(overwhelms, c);
+        // A product that would overflow or be flushed can still matter to the sum.
+        let size = (a * b).abs();
+        let scaled = a
+            .bits()
+            .constant(0)
+            .except(size.eq(f64::INFINITY) & a.abs().gt(1.0), u64::MAX)
+            .except(size.lt(1e-30) & c.abs().lt(1.0) & is_normal(b), 32);
+        let factor = two_to(scaled);
+        return (sum_to_odd(a * factor * b, c * factor) * two_to(-scaled)).except(overwhelms, c);
     }
     let shift = exponent(a) + exponent(b) - 2 * BIAS;
     let term_exponent = exponent(c) - shift;

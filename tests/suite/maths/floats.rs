@@ -156,6 +156,11 @@ fn error(
         _ if value.is_infinite() => (largest - exact * value.signum()).max(0.0),
         _ => (value - exact).abs(),
     };
+    // Lavapipe's own exponentials keep within Metal's bound only of the rounded result.
+    let allowed = match (function, precision) {
+        (Exp | Exp2 | Exp10, Fast) => allowed + ulp(format, exact) / 2.0,
+        _ => allowed,
+    };
     let special = !exact.is_finite() || exact == 0.0 && !any_zero;
     (!special && allowed > 0.0 && distance <= allowed).then(|| distance / ulp(format, exact))
 }
