@@ -52,7 +52,7 @@ const FLOATS: [Fill; 10] = [
     Fill::Whole(0, 1, 1),
     Fill::Noise,
 ];
-/// Floats whose sums of products are exact, or do not cancel.
+/// Floats whose sums of products are exact, and last those whose sums do not cancel.
 const TAME_FLOATS: [Fill; 3] = [Fill::Whole(-1, 1, 1), Fill::Whole(0, 1, 1), Fill::Real(0.0, 0.5)];
 /// Threadgroups for threads that work alone, and for those that work together.
 const LONE: [[u32; 3]; 9] = [
@@ -273,6 +273,14 @@ impl<'a> Change<'a> {
         self.plan != self.trial.plan
     }
 
+    /// Gives all the arrays of floats that have these bits one of the rules.
+    fn refill_floats(&mut self, taint: Taint, choices: &[Fill]) {
+        let (fill, inputs) = (pick(self.rng, choices), self.behind(taint));
+        let floats = inputs.iter().filter(|(input, _)| matches!(input, Input::Floats(_)));
+        self.plan.fills.extend(floats.map(|&(input, _)| (input, fill)));
+        self.plan.data_seed = self.rng.u64(..);
+    }
+
     /// A plan that may not have the trial's flaw.
     pub fn repair(mut self, flaw: &Flaw, taint: Taint) -> Plan {
         use Hazard::*;
@@ -288,6 +296,10 @@ impl<'a> Change<'a> {
         };
         match flaw {
             _ if done => {}
+            // A run on tiles is long, so it goes straight to the floats that do not round.
+            Flaw::Hazard(Inexact) if self.kernel.uses_tiles => {
+                self.refill_floats(taint, &TAME_FLOATS[..2])
+            }
             Flaw::Hazard(Race | Unfenced | StepLimit | Inexact) | Flaw::OrderMatters
                 if self.chance(50) =>
             {
@@ -300,10 +312,7 @@ impl<'a> Change<'a> {
             }
             Flaw::Hazard(Inexact) | Flaw::NothingCertain if self.chance(60) => {
                 let choices = if self.rng.bool() { &FLOATS[..] } else { &TAME_FLOATS[..] };
-                let (fill, inputs) = (pick(self.rng, choices), self.behind(taint));
-                let floats = inputs.iter().filter(|(input, _)| matches!(input, Input::Floats(_)));
-                self.plan.fills.extend(floats.map(|&(input, _)| (input, fill)));
-                self.plan.data_seed = self.rng.u64(..);
+                self.refill_floats(taint, choices);
             }
             Flaw::Unchanging | Flaw::NothingCertain if self.chance(50) => {
                 let mut arrays = self.behind(self.trial.shows | self.trial.steers);
