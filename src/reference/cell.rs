@@ -80,7 +80,7 @@ impl Cell {
             let sign = 1 << (format.bits() - 1);
             let loose = if value.is_nan() {
                 // Every computed NaN has the exponent and the quiet bit.
-                sign | (1 << (format.encode(f64::INFINITY).trailing_zeros() - 1)) - 1
+                sign | ((1 << (format.encode(f64::INFINITY).trailing_zeros() - 1)) - 1)
             } else if error == 0.0 {
                 0
             } else if error >= value.abs() {

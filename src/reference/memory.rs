@@ -57,7 +57,7 @@ pub fn scatter(cell: Cell, width: u32) -> impl Iterator<Item = Byte> {
         value: (cell.bits >> (8 * index)) as u8,
         unknown: (cell.unknown >> (8 * index)) as u8,
         format: cell.format,
-        state: if 8 * index & (unit - 1) == 0 { State::First } else { State::Later },
+        state: if (8 * index) & (unit - 1) == 0 { State::First } else { State::Later },
         error: cell.error,
         taint: cell.taint,
     })
