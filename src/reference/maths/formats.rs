@@ -6,8 +6,11 @@ use crate::ir::{Float, Packing, Sign, mask};
 /// A scalar on one side of a conversion: a float if it has a format, and else an integer.
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
+    /// A float's format.
     pub format: Option<Float>,
+    /// Its width in bits.
     pub width: u32,
+    /// How an integer's bits are read.
     pub sign: Sign,
 }
 
