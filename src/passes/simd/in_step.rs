@@ -8,8 +8,7 @@
 use super::barriers::{self, THREADGROUP};
 use crate::error::Result;
 use crate::ir::{
-    AtomicOp, Block, Body, Cfg, Inst, InstData, Intrinsic, Module, Object, ObjectKind, Op, Outcome,
-    Type, rewrite,
+    Block, Body, Cfg, Inst, InstData, Intrinsic, Module, Object, ObjectKind, Op, Outcome, rewrite,
 };
 use crate::passes::pointers::Facts;
 use cranelift_entity::{EntitySet, SecondaryMap};

@@ -9,7 +9,6 @@ use crate::ir::{
     Value, Values,
 };
 use crate::passes::expr::{Expr, formula};
-use spirv::GlslStd450Op;
 
 /// The lanes that a matrix is spread over.
 pub const LANES: u32 = 32;

@@ -27,8 +27,8 @@ use crate::air::Stage;
 use crate::error::{Error, Result};
 use crate::interface::Topic;
 use crate::ir::{
-    Block, Body, Builder, InstData, Intrinsic, MatrixOp, Op, Outcome, Space, Span, Terminator,
-    Types, reverse_postorder, rewrite,
+    Block, Body, Builder, InstData, Intrinsic, Op, Outcome, Space, Span, Terminator,
+    reverse_postorder, rewrite,
 };
 use lanes::{Lanes, words_of};
 use masks::Active;

@@ -1,7 +1,7 @@
 //! Metal's SIMD-group and quad functions, in terms of [`Lanes`].
 
 use super::lanes::{Lanes, Source, to_words, words_of};
-use crate::ir::{Builder, GroupOp, InstData, IntPredicate, Sign, Type, Types, Value, Values, mask};
+use crate::ir::{Builder, GroupOp, InstData, IntPredicate, Sign, Type, Types, Value, mask};
 use crate::passes::expr::formula;
 use spirv::{GlslStd450Op, GroupOperation};
 
