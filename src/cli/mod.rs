@@ -134,6 +134,7 @@ fn the_grammar_is_consistent() {
 }
 
 /// Scripts rely on these spellings, so a change to one must be deliberate.
+#[cfg(feature = "wgsl")]
 #[test]
 fn the_command_line_is_that_of_its_snapshot() {
     let (mut grammar, mut lines) = (grammar(), String::new());
