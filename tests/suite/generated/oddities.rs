@@ -61,6 +61,34 @@ impl Writer {
         Some(a.either(&b, op!(self, "extractvalue {record} {chosen}, 1, 0, 1")))
     }
 
+    /// A variable whose only run-time offsets are those of one access. Range analysis decides
+    /// which of its bytes stay in memory.
+    pub fn partly_indexed(&mut self, ty: &Ty) -> Option<()> {
+        let (lane, count) = (ty.lane(), 8);
+        let name = Some(self.variable(&format!("[{count} x {lane}]"))).filter(|_| self.dynamic)?;
+        // It stands for the end of a slice, so that no access goes past it.
+        let start = SLICE - count * lane.stride();
+        let whole =
+            Pointer { name, space: 0, range: (start, start), align: lane.align(), roots: 0 };
+        let cell = |this: &mut Self, index: &str| {
+            let name = op!(this, "getelementptr {lane}, {}, i64 {index}", whole.typed());
+            Pointer { name, ..whole.clone() }
+        };
+        let cells: Vec<_> = (0..count).map(|index| cell(self, &index.to_string())).collect();
+        let lane = Some(&lane).filter(|lane| lane.bytes() == lane.stride())?;
+        cells.iter().for_each(|at| self.store(lane, at));
+        let outer = std::mem::replace(&mut self.scope.pointers, vec![whole.clone()]);
+        if self.dice.bool() || self.count(lane).is_none() {
+            let index = self.index(64);
+            let at = cell(self, &index);
+            self.load(lane, &at);
+            self.store(lane, &at);
+        }
+        self.scope.pointers = outer;
+        cells.iter().for_each(|at| self.load(lane, at));
+        Some(())
+    }
+
     fn variable(&mut self, ty: &str) -> String {
         let name = self.fresh("%variable");
         self.allocas += &format!("  {name} = alloca {ty}\n");

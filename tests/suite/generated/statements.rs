@@ -182,7 +182,7 @@ impl Writer {
     /// Appends one statement, unless it lacks the operands for the kind that it draws.
     pub fn statement(&mut self) -> Option<()> {
         let ty = self.pick(self.palette.clone())?;
-        let pointer = match self.dice.u8(..43) {
+        let pointer = match self.dice.u8(..46) {
             0..=5 => return self.place(&ty, false).map(|from| self.load(&ty, &from)),
             6..=11 => return self.place(&ty, true).map(|to| self.store(&ty, &to)),
             12 | 13 => return self.move_bytes(&ty),
@@ -192,7 +192,8 @@ impl Writer {
             32 | 33 => return self.arithmetic(),
             34 | 35 => return self.count(&ty),
             36 => return self.flag(),
-            39.. => self.oddity(&ty)?,
+            43.. => return self.partly_indexed(&ty),
+            39..43 => self.oddity(&ty)?,
             18 => self.walk(&ty)?,
             19 => self.through_integer(&ty)?,
             20 => self.through_memory()?,
@@ -283,7 +284,7 @@ impl Writer {
     }
 
     /// A loop of a constant length, whose counter is an index.
-    fn count(&mut self, ty: &Ty) -> Option<()> {
+    pub fn count(&mut self, ty: &Ty) -> Option<()> {
         let (base, unit) = (self.place(ty, false)?, self.unit(ty));
         let (first, step, turns) = (self.dice.i32(0..3), self.dice.i32(1..3), self.dice.i32(1..5));
         let last = first + step * (turns - 1);
