@@ -2,21 +2,31 @@
 
 use super::Emitter;
 use super::words::Section;
+use crate::air::has_compile_option;
 use crate::error::Result;
 use crate::interface::Target;
-use crate::ir::{self, CastOp, Flags, InstData};
+use crate::ir::{self, CastOp, Flags, InstData, Module};
 use spirv::{Capability, Decoration, ExecutionMode, FPFastMathMode, Op, Word};
 use std::collections::BTreeSet;
 
 pub struct Floats {
     controls2: bool,
+    half_denormals: bool,
+    /// The shader was compiled without fast maths. Vulkan assumes finite values even of a select or
+    /// a subgroup's maximum, for which AIR's flags do not speak.
+    strict: bool,
     /// The widths at which some operation must keep infinities, NaNs and signed zeros.
     preserved: BTreeSet<u32>,
 }
 
 impl Floats {
-    pub fn new(target: &Target) -> Self {
-        Self { controls2: target.float_controls2, preserved: BTreeSet::new() }
+    pub fn new(target: &Target, module: &Module) -> Self {
+        Self {
+            controls2: target.float_controls2,
+            half_denormals: target.half_denormals,
+            strict: has_compile_option(module, "air.compile.fast_math_disable"),
+            preserved: BTreeSet::new(),
+        }
     }
 }
 
@@ -26,6 +36,7 @@ impl Emitter<'_> {
         let rounds = match data.op {
             ir::Op::Binary(_) | ir::Op::Negate | ir::Op::Glsl(_) | ir::Op::FloatCompare(_) => true,
             ir::Op::Cast(op) => op != CastOp::Bitcast,
+            ir::Op::Native(native) => native.opcode == Op::Dot,
             _ => false,
         };
         let types = [data.ty]
@@ -33,7 +44,14 @@ impl Emitter<'_> {
             .chain(data.args.first().map(|&arg| self.module.type_of(self.body, arg)));
         let widths: smallvec::SmallVec<[u32; 2]> =
             types.filter_map(|ty| Some(self.module.types.float(ty)?.bits())).collect();
-        if !rounds || widths.is_empty() || data.flags.contains(Flags::FAST) {
+        if widths.is_empty() || data.flags.contains(Flags::FAST) {
+            return;
+        }
+        let finite = data.flags.contains(Flags::NO_NAN | Flags::NO_INF | Flags::NO_SIGNED_ZERO);
+        if !finite && (self.floats.strict || rounds && !self.floats.controls2) {
+            self.floats.preserved.extend(widths);
+        }
+        if !rounds {
             return;
         }
         if self.floats.controls2 {
@@ -44,21 +62,31 @@ impl Emitter<'_> {
                 Some(fast_math_mode(data.flags).bits()),
             );
         }
-        if !data.flags.contains(Flags::NO_NAN | Flags::NO_INF | Flags::NO_SIGNED_ZERO) {
-            self.floats.preserved.extend(widths);
-        }
         if !data.flags.contains(Flags::CONTRACT | Flags::REASSOCIATE) {
             self.decorate(id, Decoration::NoContraction, None);
         }
     }
 
     pub fn float_modes(&mut self, main: Word, modes: &mut Section) -> Result<()> {
+        let [half, double] =
+            [Capability::Float16, Capability::Float64].map(|it| self.capabilities.has(it));
+        let mut declare = |capability, mode: ExecutionMode, width| {
+            self.capabilities.add(capability);
+            modes.push(Op::ExecutionMode, &[main, mode as Word, width]);
+        };
         for &width in &self.floats.preserved {
-            self.capabilities.add(Capability::SignedZeroInfNanPreserve);
-            modes.push(
-                Op::ExecutionMode,
-                &[main, ExecutionMode::SignedZeroInfNanPreserve as Word, width],
-            );
+            let mode = ExecutionMode::SignedZeroInfNanPreserve;
+            declare(Capability::SignedZeroInfNanPreserve, mode, width);
+        }
+        if half {
+            // Unless told, a driver may round to a half toward zero, and some do. A device may
+            // need every width to round alike, and halves and doubles to keep denormals alike.
+            for width in [16, 32].into_iter().chain(double.then_some(64)) {
+                declare(Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE, width);
+            }
+            if self.floats.half_denormals && !double {
+                declare(Capability::DenormPreserve, ExecutionMode::DenormPreserve, 16);
+            }
         }
         Ok(())
     }

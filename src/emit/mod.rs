@@ -65,7 +65,8 @@ struct Emitter<'a> {
 pub fn emit(program: Program<'_>) -> Result<Shader> {
     let Program { mut module, body, options, mut reflection, modes, workgroup_size, order, .. } =
         program;
-    let mut emitter = Emitter::new(&mut module, &body, Floats::new(&options.target));
+    let floats = Floats::new(&options.target, &module);
+    let mut emitter = Emitter::new(&mut module, &body, floats);
     let main = emitter.fresh();
     if let Some(size) = workgroup_size {
         emitter.workgroup_size(size);

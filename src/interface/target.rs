@@ -10,7 +10,11 @@ pub struct Target {
     /// The device's subgroup size: a power of two from 4 to 128.
     pub subgroup_size: u32,
     /// `shaderInt8`, `shaderInt16`, `shaderFloat16`, and 8- and 16-bit access to storage buffers.
+    /// Also the properties `shaderRoundingModeRTEFloat16` and `shaderRoundingModeRTEFloat32`.
     pub narrow_types: bool,
+    /// The property `shaderDenormPreserveFloat16`, with a `denormBehaviorIndependence` other than
+    /// none. Without it the driver chooses whether a `half` under 2⁻¹⁴ counts as zero.
+    pub half_denormals: bool,
     /// `shaderFloatControls2`.
     pub float_controls2: bool,
     /// The driver rounds `Fma` once, which Vulkan does not promise. Without this, an `fma` that has
@@ -35,6 +39,7 @@ impl Target {
         Self {
             subgroup_size: 32,
             narrow_types: true,
+            half_denormals: false,
             float_controls2: false,
             fused_multiply_add: false,
             float_atomic_add: false,

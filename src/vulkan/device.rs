@@ -21,6 +21,8 @@ pub struct Device {
     pub(super) properties: vk::PhysicalDeviceProperties,
     pub(super) subgroups: Subgroups,
     pub(super) supported: Features,
+    /// Whether it can be told to round halves to nearest, and to keep their denormals.
+    half_controls: (bool, bool),
     extensions: Vec<String>,
     family: u32,
     /// The most recently opened is last.
@@ -79,9 +81,12 @@ impl Device {
                 .collect();
 
             let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+            let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
             let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
-            let mut all =
-                vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
+            let mut all = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut v11)
+                .push_next(&mut v12)
+                .push_next(&mut v13);
             instance.get_physical_device_properties2(physical, &mut all);
             let choosable =
                 v13.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
@@ -93,7 +98,12 @@ impl Device {
             };
             let per_workgroup =
                 if choosable { v13.max_compute_workgroup_subgroups } else { u32::MAX };
+            let rounds =
+                v12.shader_rounding_mode_rte_float16 & v12.shader_rounding_mode_rte_float32 != 0;
+            let keeps_denormals = v12.shader_denorm_preserve_float16 != 0
+                && v12.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE;
             Ok(Self {
+                half_controls: (rounds, keeps_denormals),
                 supported: Features::query(&instance, physical, &extensions),
                 subgroups: Subgroups { usual, sizes, choosable, per_workgroup },
                 opened: Mutex::default(),
@@ -115,10 +125,13 @@ impl Device {
     pub fn target(&self) -> Target {
         let has = |names: &[&str]| names.iter().all(|name| self.supported.has(name));
         let Subgroups { usual, sizes, .. } = &self.subgroups;
+        let (rounds, half_denormals) = self.half_controls;
         Target {
             subgroup_size: if sizes.contains(&32) { 32 } else { *usual },
             narrow_types: has(&["shaderInt8", "shaderInt16", "shaderFloat16"])
-                && has(&["storageBuffer8BitAccess", "storageBuffer16BitAccess"]),
+                && has(&["storageBuffer8BitAccess", "storageBuffer16BitAccess"])
+                && rounds,
+            half_denormals,
             float_controls2: has(&["shaderFloatControls2"]),
             float_atomic_add: has(&[
                 "shaderBufferFloat32AtomicAdd",
