@@ -36,6 +36,9 @@ use scratch::{Scratch, Votes};
 use spirv::Scope;
 use threads::Threads;
 
+/// The most lanes that Vulkan allows a subgroup.
+const WIDEST_SUBGROUP: u32 = 128;
+
 /// How Metal's threads are laid on Vulkan's. A number is the size of the device's subgroups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lowering {
@@ -158,11 +161,14 @@ pub fn lower(program: &mut Program<'_>) -> Result<()> {
         .fold((false, false), |(lanes, any), data| {
             (lanes || involves_lanes(data), any || waits(data))
         });
+    // A pipeline can require a subgroup size of kernels only, so a device that gives those 32 lanes
+    // may give the other stages more.
+    let in_stages = if device >= width { WIDEST_SUBGROUP } else { device };
     let lowering = match program.reflection.stage {
         Stage::Kernel if uses_lanes && device >= width => Lowering::Subgroups(device),
         Stage::Kernel => Lowering::Plain,
-        Stage::Fragment => Lowering::Fragment(device),
-        _ => Lowering::Vertex(device),
+        Stage::Fragment => Lowering::Fragment(in_stages),
+        _ => Lowering::Vertex(in_stages),
     };
     let mut scratch = if device < width && has_waits { plan_scratch(program) } else { None };
     let simdgroup = match lowering {

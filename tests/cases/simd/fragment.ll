@@ -7,6 +7,12 @@
 ; RUN: translate --subgroup-size 8
 ; CHECK: OpGroupNonUniformQuadBroadcast
 ; CHECK-NOT: Workgroup
+; A device whose kernels have 32 lanes may give a fragment shader 64, so the maximum is confined.
+; RUN: translate --subgroup-size 32
+; CHECK: OpGroupNonUniformUMax ... ClusteredReduce
+; RUN: render --size 4x2 --color 0=rgba32float --print 0 --simd-width 8
+; CHECK: 1.5,1.5,4,0 0.5,1.5,4,1 3.5,1.5,12,0 2.5,1.5,12,1
+; CHECK: 1.5,0.5,4,2 0.5,0.5,4,3 3.5,0.5,12,2 2.5,0.5,12,3
 
 define <4 x float> @f(<4 x float> %position, i32 %lane) {
   %across = call <4 x float> @air.quad_shuffle_xor.v4f32(<4 x float> %position, i16 3)
