@@ -230,6 +230,8 @@ impl EntryPoint {
             // Hints to Apple's own back end.
             "air.linked_constants_signature" | "air.work_group_size_hint" | "air.vec_type_hint" => {
             }
+            // A note for the host, and the one size of threadgroup that it may launch.
+            "air.user_annotation" | "air.work_group_size" => {}
             "air.patch" => {
                 return Err(Error::unsupported("tessellation: `air.patch`").at(fields.loc));
             }

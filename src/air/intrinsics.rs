@@ -46,10 +46,13 @@ pub fn refused_feature(name: &str) -> Option<&'static str> {
     const FEATURES: [(&str, &[&str]); 10] = [
         ("tensor operations", &["tensor"]),
         ("ray tracing", &["intersect", "acceleration_structure"]),
-        ("function tables", &["function_table", "function_pointer", "MTL_VISIBLE_FN_REF"]),
+        (
+            "function tables",
+            &["function_table", "function_pointer", "function_handle", "MTL_VISIBLE_FN_REF"],
+        ),
         ("mesh and object stages", &["mesh", "payload"]),
         ("tessellation", &["patch"]),
-        ("tile shaders", &["imageblock", "_tile"]),
+        ("tile shaders", &["imageblock", "_tile", "color_coverage_mask"]),
         ("indirect command buffers", &["command", "pipeline_state"]),
         ("stage-in attributes of a kernel", &["stage_in"]),
         ("rasterization rate maps", &["rasterization_rate", "_to_physical", "_to_screen"]),
@@ -81,9 +84,11 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
     };
     Some(match *words {
         ["atomic", "global" | "local", ref op @ ..] => return atomic(op, sign, on_floats),
-        [op @ ("load" | "store"), "device_coherent" | "system_coherent", ref rest @ ..]
-            if matches!(rest, [] | ["volatile"]) =>
-        {
+        [
+            op @ ("load" | "store"),
+            "threadgroup_coherent" | "device_coherent" | "system_coherent",
+            ref rest @ ..,
+        ] if matches!(rest, [] | ["volatile"]) => {
             let loads = op == "load";
             if loads {
                 (Intrinsic::CoherentLoad, "N:p")
@@ -104,7 +109,7 @@ fn air(words: &[&str], on_floats: bool) -> Option<Row> {
         ["simdgroup_async_copy_1d"] => (Intrinsic::AsyncCopy(1), "p:iippi"),
         ["simdgroup_async_copy_2d"] => (Intrinsic::AsyncCopy(2), "p:iipii2pii22i"),
         ["wait_simdgroup_events"] => (Intrinsic::WaitEvents, "v:ip"),
-        ["get_read_sampler"] => (Intrinsic::NullHandle, "p:"),
+        ["get_read_sampler" | "get_null_simdgroup_event"] => (Intrinsic::NullHandle, "p:"),
         [name] => return air_family(name, sign, on_floats),
         _ => return None,
     })

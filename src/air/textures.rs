@@ -257,6 +257,8 @@ impl Form<'_> {
             self.take(Sampler, Want::Pointer);
         }
         self.need(shape.depth, DepthFormat, Want::Ints(1))?;
+        let stores = op == TextureOp::Atomic(AtomicOp::Store);
+        let texel_leads = stores && self.take(LeadingTexel, Want::Ints(4));
         self.need(true, Coordinate, Want::Ints(shape.axes()))?;
         self.need(shape.is_cube(), Face, Want::Ints(1))?;
         self.need(shape.arrayed, Layer, Want::Ints(1))?;
@@ -268,8 +270,11 @@ impl Form<'_> {
             }
             TextureOp::Write => self.need(true, Texel, Want::Numbers(4))?,
             TextureOp::Atomic(op) => {
+                if shape.axes() > 1 {
+                    self.take(Offset, Want::Ints(shape.axes()));
+                }
                 self.need(op == AtomicOp::CompareExchange, Expected, Want::Pointer)?;
-                return self.need(op != AtomicOp::Load, Texel, Want::Ints(4));
+                return self.need(op != AtomicOp::Load && !texel_leads, Texel, Want::Ints(4));
             }
             _ => {}
         }

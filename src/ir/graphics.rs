@@ -94,6 +94,8 @@ pub enum TextureOperand {
     Sampler,
     /// The format of a depth texture, which changes nothing.
     DepthFormat,
+    /// [`Self::Texel`], where it comes first, as in an atomic store.
+    LeadingTexel,
     Coordinate,
     Face,
     Layer,
@@ -129,7 +131,9 @@ pub struct TextureCall {
 impl TextureCall {
     /// Where an operand stands, if the call has it.
     pub fn position(self, operand: TextureOperand) -> Option<usize> {
-        let bit = 1 << operand as u32;
+        let leads = self.operands >> TextureOperand::LeadingTexel as u32 & 1 == 1;
+        let moved = leads && operand == TextureOperand::Texel;
+        let bit = 1 << if moved { TextureOperand::LeadingTexel } else { operand } as u32;
         (self.operands & bit != 0).then(|| (self.operands & (bit - 1)).count_ones() as usize)
     }
 

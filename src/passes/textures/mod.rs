@@ -46,6 +46,10 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
         if request.call.op == TextureOp::Read {
             request.set(TextureOperand::Sampler, None);
         }
+        if let Some(texel) = request.get(TextureOperand::LeadingTexel) {
+            request.set(TextureOperand::LeadingTexel, None);
+            request.set(TextureOperand::Texel, Some(texel));
+        }
         if request.call.op == TextureOp::Atomic(AtomicOp::CompareExchange) {
             return Ok(compare_exchange(b, request).into());
         }

@@ -8,12 +8,12 @@
 define void @k(ptr addrspace(1) %data) {
   %value = call i32 @air.load.system_coherent.volatile.i32.p1i32(ptr addrspace(1) %data)
   %next = getelementptr i32, ptr addrspace(1) %data, i64 1
-  call void @air.store.device_coherent.i32.p1i32(i32 %value, ptr addrspace(1) %next)
+  call void @air.store.threadgroup_coherent.i32.p1i32(i32 %value, ptr addrspace(1) %next)
   ret void
 }
 
 declare i32 @air.load.system_coherent.volatile.i32.p1i32(ptr addrspace(1))
-declare void @air.store.device_coherent.i32.p1i32(i32, ptr addrspace(1))
+declare void @air.store.threadgroup_coherent.i32.p1i32(i32, ptr addrspace(1))
 
 !air.kernel = !{!0}
 !0 = !{ptr @k, !{}, !{!1}}
