@@ -63,6 +63,10 @@ impl Emitter<'_> {
         }
         self.name(id, &data.name);
         self.capabilities.for_storage(data.class, self.module.types.bits(data.cell));
+        // Vulkan counts a buffer as written unless it is declared otherwise.
+        if !data.decorations.contains(&(Decoration::NonWritable, None)) {
+            self.capabilities.for_write(data.class);
+        }
         for (decoration, operand) in data.decorations {
             self.decorate(id, decoration, operand);
         }
@@ -137,7 +141,10 @@ impl Emitter<'_> {
     fn memory_operands(&self, variable: Variable, data: &InstData) -> SmallVec<[Word; 2]> {
         let variable = &self.module.variables[variable];
         let mut access = MemoryAccess::empty();
-        access.set(MemoryAccess::VOLATILE, data.flags.contains(Flags::VOLATILE));
+        // An address has no variable to decorate, so each access says that it must not be cached.
+        let coherent = variable.extent == Extent::Addresses
+            && variable.decorations.contains(&(Decoration::Coherent, None));
+        access.set(MemoryAccess::VOLATILE, coherent || data.flags.contains(Flags::VOLATILE));
         access.set(MemoryAccess::ALIGNED, variable.extent == Extent::Addresses);
         let align = self.module.types.store_size(self.module.types.scalar(variable.cell)) as Word;
         let align = access.contains(MemoryAccess::ALIGNED).then_some(align);

@@ -30,11 +30,23 @@ impl Capabilities {
         };
         if varies {
             self.add(Capability::ShaderNonUniform);
-            self.add(match (storage, buffer) {
-                (false, false) => Capability::SampledImageArrayNonUniformIndexing,
-                (true, false) => Capability::StorageImageArrayNonUniformIndexing,
-                (false, true) => Capability::UniformTexelBufferArrayNonUniformIndexing,
-                (true, true) => Capability::StorageTexelBufferArrayNonUniformIndexing,
+            // An index that is no constant needs the first, whether or not threads agree on it.
+            use Capability::*;
+            self.declared.extend(match (storage, buffer) {
+                (false, false) => {
+                    [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing]
+                }
+                (true, false) => {
+                    [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
+                }
+                (false, true) => [
+                    UniformTexelBufferArrayDynamicIndexing,
+                    UniformTexelBufferArrayNonUniformIndexing,
+                ],
+                (true, true) => [
+                    StorageTexelBufferArrayDynamicIndexing,
+                    StorageTexelBufferArrayNonUniformIndexing,
+                ],
             });
         }
     }
@@ -112,6 +124,10 @@ pub fn feature(capability: Capability) -> Option<&'static str> {
         SampledCubeArray | ImageCubeArray => "imageCubeArray",
         MinLod => "shaderResourceMinLod",
         RuntimeDescriptorArray => "runtimeDescriptorArray",
+        SampledImageArrayDynamicIndexing => "shaderSampledImageArrayDynamicIndexing",
+        StorageImageArrayDynamicIndexing => "shaderStorageImageArrayDynamicIndexing",
+        UniformTexelBufferArrayDynamicIndexing => "shaderUniformTexelBufferArrayDynamicIndexing",
+        StorageTexelBufferArrayDynamicIndexing => "shaderStorageTexelBufferArrayDynamicIndexing",
         SampledImageArrayNonUniformIndexing => "shaderSampledImageArrayNonUniformIndexing",
         StorageImageArrayNonUniformIndexing => "shaderStorageImageArrayNonUniformIndexing",
         UniformTexelBufferArrayNonUniformIndexing => {

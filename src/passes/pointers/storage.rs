@@ -209,6 +209,11 @@ impl<'a> Storage<'a> {
         };
         let shared_write = self.usage.iter().any(|(root, usage)| usage.written && !exclusive(root));
         for (&root, usage) in &self.usage {
+            if root == Root::Address && shared_write && self.ordered {
+                for &view in &usage.views {
+                    module.variables[view].decorations.push((Decoration::Coherent, None));
+                }
+            }
             let Root::Object(object) = root else { continue };
             match module.objects[object].kind {
                 ObjectKind::Buffer { binding, exclusive } => {

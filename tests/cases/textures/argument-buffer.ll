@@ -9,6 +9,7 @@
 ; CHECK: "name": "scene.result"
 ; CHECK: "tag": 6
 ; CHECK: "runtimeDescriptorArray"
+; CHECK: "shaderSampledImageArrayDynamicIndexing"
 ; CHECK: "shaderSampledImageArrayNonUniformIndexing"
 ; RUN: translate
 ; CHECK: OpDecorate ... NonUniform
