@@ -5,7 +5,7 @@
 //! cargo run --example transformer -- .cache/corpus/mlx-0.32/mlx.metallib
 //! ```
 
-pub mod cpu;
+pub(crate) mod cpu;
 mod mlx;
 
 use cpu::{Quantised, widen};

@@ -43,7 +43,7 @@ fn window(exponent: Expr) -> [Expr; 3] {
     let shift = 254 - exponent;
     let mut words = TWO_OVER_PI.map(|word| shift.constant(word)).to_vec();
     for distance in [2, 1] {
-        let moves = (shift & 32 * distance as u64).ne(0);
+        let moves = (shift & (32 * distance as u64)).ne(0);
         words = words.windows(distance + 1).map(|w| w[0].except(moves, w[distance])).collect();
     }
     let (down, up) = (shift & 31, !shift & 31);
@@ -54,7 +54,7 @@ fn window(exponent: Expr) -> [Expr; 3] {
 pub fn sin_cos(x: Expr) -> (Expr, Expr) {
     let (size, factor) = (x.abs(), significand(x));
     let [low, middle, high] = window(exponent(x));
-    let product = factor.low(64) * middle.low(64) + (factor.low(64) * low.low(64) >> 32);
+    let product = factor.low(64) * middle.low(64) + ((factor.low(64) * low.low(64)) >> 32);
     // Quarter turns, with 30 bits of fraction in `upper` and 32 more in `lower`. Both fractions
     // are read as signed, which takes them from the nearest whole number.
     let lower = product.low(32);

@@ -134,12 +134,12 @@ fn mul_high<'a>(x: Expr<'a>, y: Expr<'a>, sign: Sign) -> Expr<'a> {
     let width = x.width();
     if width <= 32 {
         let wide = if width <= 16 { 32 } else { 64 };
-        return (x.resize(wide, sign) * y.resize(wide, sign) >> u64::from(width)).low(width);
+        return ((x.resize(wide, sign) * y.resize(wide, sign)) >> u64::from(width)).low(width);
     }
     // With one factor moved to the top of 64 bits, the half that is wanted starts at bit 64.
     let (a, b) = (x.low(64) << u64::from(64 - width), y.low(64));
     let [(a0, a1), (b0, b1)] = [a, b].map(|factor| (factor & mask(32), factor >> 32));
-    let middle = a1 * b0 + (a0 * b0 >> 32);
+    let middle = a1 * b0 + ((a0 * b0) >> 32);
     let high = a1 * b1 + (middle >> 32) + ((a0 * b1 + (middle & mask(32))) >> 32);
     high.low(width) - (extension(x, sign) & y) - (extension(y, sign) & x)
 }

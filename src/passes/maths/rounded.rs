@@ -122,7 +122,7 @@ pub fn rsqrt<'a>(x: Expr<'a>) -> Expr<'a> {
     let (square, exponent) = root_parts(x);
     let scaled = square.to_float() * (1.0 / UNIT as f64);
     let estimate = scaled.glsl(Glsl::InverseSqrt, &[]) * (2 * UNIT) as f64;
-    let excess = |root: Expr<'a>| (root.low(64) * root.low(64) * square.low(64) >> 32).low(32);
+    let excess = |root: Expr<'a>| ((root.low(64) * root.low(64) * square.low(64)) >> 32).low(32);
     let root = estimate.to_int();
     let root = root + (excess(root).to_float() * -256.0 / (scaled * estimate)).floor().to_int();
     let rounds_up = excess(root << 1 | 1).is_negative();

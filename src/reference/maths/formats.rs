@@ -3,14 +3,17 @@
 use super::integers::{number, saturate};
 use crate::ir::{Float, Packing, Sign, mask};
 
-/// A scalar on one side of a conversion: a float if it has a format, and else an integer.
+/// A scalar on one side of a conversion.
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
     /// A float's format.
+    /// Absent for an integer.
     pub format: Option<Float>,
     /// Its width in bits.
+    /// Its bits.
     pub width: u32,
     /// How an integer's bits are read.
+    /// Ignored for a float.
     pub sign: Sign,
 }
 
