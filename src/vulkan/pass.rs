@@ -60,6 +60,12 @@ impl Scope<'_> {
     ) -> Result<vk::RenderPass> {
         let limits = &self.device.properties.limits;
         within(frame.color_count() as usize, "colour targets", limits.max_color_attachments)?;
+        let counts = limits.framebuffer_no_attachments_sample_counts.as_raw();
+        if frame.targets().next().is_none() && counts & samples == 0 {
+            return Err(Error::unsupported(format!(
+                "the device has no pixels of {samples} samples"
+            )));
+        }
         let attachment = |target: &Target| vk::AttachmentDescription {
             format: target.image.format,
             samples: vk::SampleCountFlags::from_raw(samples),

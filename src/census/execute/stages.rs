@@ -7,7 +7,7 @@ use super::images::noise;
 use super::plan::{ATTRIBUTES, Plan, VARYINGS};
 use crate::air::{BuiltIn, EntryPoint, Io, Numeric, Role, Stage};
 use crate::error::Result;
-use crate::interface::{Options, Port, Shader, Validator};
+use crate::interface::{Graphics, Options, Port, Shader, Validator};
 use crate::launch::format::Format;
 use crate::launch::{Attribute, BlendFactor, Draw, Launch, Primitive, Texture};
 use crate::passthrough::{link, llvm_type, quote};
@@ -133,14 +133,16 @@ fn capture(
     expected: &Expected,
     mut draw: Draw,
 ) -> Result<Launch> {
-    let varyings = &shader.reflection.graphics_of(Stage::Vertex)?.varyings;
+    let Graphics { varyings, flips_y, .. } = shader.reflection.graphics_of(Stage::Vertex)?;
     let stride = varyings.iter().map(|port| 80 + 16 * port.location as usize).max().unwrap_or(64);
     let vertices = (draw.vertices * draw.instances) as usize;
-    let captured = if expected.written.iter().any(|it| it.buffer >= Plane::Output(0).buffer()) {
+    let mut captured = if expected.written.iter().any(|it| it.buffer >= Plane::Output(0).buffer()) {
         device.capture(shader, &mut draw, stride * vertices)?
     } else {
         device.draw(shader, None, &mut draw).map(|()| Vec::new())?
     };
+    // The sign of Y is in the eighth byte of each vertex.
+    captured.chunks_mut(stride).for_each(|vertex| vertex[7] ^= u8::from(*flips_y) << 7);
     let mut after = draw.vertex;
     for (place, output) in (0..).zip(&entry.outputs) {
         let start = match &output.role {

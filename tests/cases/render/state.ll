@@ -32,6 +32,10 @@
 ; CHECK: 255 255 255
 ; CHECK: 0 0 0
 
+; The census captures what the vertex function gives, also where the translation negates Y.
+; RUN: census --check execute --jobs 1 --json - --flip-y
+; CHECK-COUNT-2: "status":"pass"
+
 ; RUN: render --size 1x1 --attribute at=f32:0*12 --print 0
 ; REFUSED: takes attribute 1 (`tint`), which the draw lacks
 ; RUN: render --size 1x1 --attribute at=f32:0*12 --attribute tint=f32:0*12 --indices u32:0,1,3 --print 0

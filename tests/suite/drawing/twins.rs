@@ -175,7 +175,7 @@ impl Function {
             "kind" => [0.0, 1.0, 3.0][choice(3) as usize],
             "colors_length" | "sample_count" => 4.0,
             "stop_pairs" => {
-                if word % 2 == 0 {
+                if word.is_multiple_of(2) {
                     (word / 2) as f32 / 3.0
                 } else {
                     3.0
