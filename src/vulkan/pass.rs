@@ -151,12 +151,14 @@ impl Scope<'_> {
         let pass = self.render_pass(frame, fragment, draw.samples)?;
         let (pipeline, layout) =
             self.graphics_pipeline(vertex, fragment, draw, frame, pass, capture.is_some())?;
+        // The validation layer warns of a shader that picks a layer among one, also if nothing is drawn.
+        let layers = if capture.is_some() { 2 } else { draw.layers() };
         let views: Vec<_> = frame.targets().map(|target| target.view).collect();
         let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
         // SAFETY: the views have the draw's size, and its attributes and indices have been checked.
         unsafe {
-            let made = raw
-                .create_framebuffer(&info.width(width).height(height).layers(draw.layers()), None);
+            let made =
+                raw.create_framebuffer(&info.width(width).height(height).layers(layers), None);
             let framebuffer =
                 self.own(made, "make a framebuffer", ash::Device::destroy_framebuffer)?;
             let area = vk::Extent2D { width, height }.into();
