@@ -15,7 +15,7 @@ mod survey;
 mod worker;
 
 pub use baseline::Comparison;
-pub use check::{Check, Checker, Keeper};
+pub use check::{Check, Checker};
 pub use html::html;
 pub use pool::Pool;
 pub use record::{Outcome, Record, Verdict, merge, parse};

@@ -3,7 +3,7 @@
 use super::environment::Environment;
 use super::files::{self, Input};
 use super::launch::{self, Prepared};
-use super::reproduction::{self, INPUT};
+use super::reproduction;
 use super::settings::{Settings, Source, check_constants, pair};
 use super::status::{self, Status};
 use super::textures::{self, Printed};
@@ -16,7 +16,7 @@ use crate::launch::words;
 use crate::read::Detail;
 use crate::reference::{Difference, Expected};
 use crate::{Library, Options, Validator};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::builder::ArgPredicate;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

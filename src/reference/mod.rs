@@ -31,7 +31,7 @@ pub use expected::{Difference, Expected, Written, agree};
 pub use images::planes::{Plane, widen};
 pub use lanes::Group;
 pub use machine::{Machine, Settings};
-pub use memory::{Byte, Invention, Inventor, State, gather};
+pub use memory::{Byte, Invention, Inventor, gather};
 pub use report::{Hazard, Report};
 pub use stages::{draw, numeric};
 

@@ -5,7 +5,7 @@ use super::descriptors::Layout;
 use super::resources::Resources;
 use super::scope::Scope;
 use crate::error::{Error, Result};
-use crate::interface::{Descriptor, DeviceLimits, Dispatch, Kernel, Shader};
+use crate::interface::{Descriptor, Dispatch, Kernel, Shader};
 use crate::launch::Launch;
 use ash::vk;
 use std::collections::BTreeMap;

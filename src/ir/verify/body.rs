@@ -32,7 +32,7 @@ impl Verifier<'_> {
             let params = body[block].params.iter().map(|param| (0, param));
             for (index, &inst) in params.chain((1..).zip(&body[block].insts)) {
                 let data = &body[inst];
-                let placed = positions[inst] == None && (data.op == Op::Param) == (index == 0);
+                let placed = positions[inst].is_none() && (data.op == Op::Param) == (index == 0);
                 positions[inst] = Some((block, index));
                 require(placed, || format!("{inst} is listed twice, or in the wrong list"))
                     .and_then(|()| match data.ty {

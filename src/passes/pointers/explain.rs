@@ -82,7 +82,7 @@ fn reason(rule: Rule) -> &'static str {
         Rule::SameWidth => "its carriers have one width, so values are bitcast",
         Rule::Mixed => "no one scalar fits every access",
         Rule::Misaligned => "an offset is not known to be a multiple of the carrier's size",
-        Rule::RuleOff => "a setting turns off the rule that would type it",
+        Rule::TurnedOff => "a setting turns off the rule that would type it",
         Rule::NoNarrowTypes => "the target has no 8- or 16-bit storage",
     }
 }

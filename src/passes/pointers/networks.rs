@@ -118,7 +118,7 @@ pub enum Rule {
     SameWidth,
     Mixed,
     Misaligned,
-    RuleOff,
+    TurnedOff,
     NoNarrowTypes,
 }
 
@@ -251,7 +251,7 @@ fn choose(types: &Types, evidence: &Evidence, options: &Options) -> (Model, Rule
         return raw(Rule::Misaligned);
     }
     if several && tuning.no_reinterpret || both_grains && tuning.no_whole_part {
-        return raw(Rule::RuleOff);
+        return raw(Rule::TurnedOff);
     }
     if bytes < 4 && !narrow {
         return (Model::Raw(4), Rule::NoNarrowTypes);

@@ -78,11 +78,6 @@ impl Inliner {
         self.operands.global(b, global)
     }
 
-    /// Makes the address of a global mean `value` from now on.
-    pub fn define_global(&mut self, global: GlobalId, value: Value) {
-        self.operands.globals[global] = Some(value);
-    }
-
     pub fn names_global(&self, pointer: Value, global: GlobalId) -> bool {
         self.operands.globals[global] == Some(pointer)
     }
