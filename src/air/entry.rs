@@ -5,7 +5,10 @@ use super::members::has_ordered_member;
 use super::stages::{Details, Io};
 use super::textures::TextureType;
 use crate::error::{Error, Result};
-use crate::ir::{FunctionId, GlobalId, Loc, Module, Node, Space, Span, ThreadValue};
+use crate::ir::{
+    Block, Body, FunctionId, GlobalId, Loc, Module, Node, Sampling, Space, Span, ThreadValue, Value,
+};
+use cranelift_entity::EntitySet;
 use serde::{Deserialize, Serialize};
 
 pub use super::fields::Number;
@@ -92,6 +95,9 @@ pub struct Argument {
     pub role: Role,
     /// It is a resource in a raster order group, or holds one.
     pub ordered: bool,
+    /// It is a varying that a fragment function declares to no effect. Metal lets the vertex
+    /// function lack such a one.
+    pub idle: bool,
     pub loc: Loc,
 }
 
@@ -177,11 +183,11 @@ impl Listed {
                 Error::unsupported(format!("{feature}: this is a {stage} function")).at(loc)
             );
         }
-        if function.body.is_none() {
+        let Some(body) = &function.body else {
             return Err(
                 Error::malformed(format!("entry point `{}` has no body", function.name)).at(loc)
             );
-        }
+        };
         fields.skip();
         let mut entry = EntryPoint {
             name: function.name.clone(),
@@ -200,7 +206,22 @@ impl Listed {
                 entry.read_attribute(&mut fields.node()?)?;
             }
         }
+        if self.stage == Stage::Fragment {
+            mark_idle_varyings(&mut entry.arguments, body);
+        }
         Ok(entry)
+    }
+}
+
+fn mark_idle_varyings(arguments: &mut [Argument], body: &Body) {
+    let operands = body.insts.values().flat_map(|data| data.args.iter().copied());
+    let uses = operands.chain(body.blocks.values().flat_map(|block| block.terminator.uses()));
+    let mut used = EntitySet::new();
+    used.extend(uses.filter_map(Value::as_inst));
+    for (argument, &param) in arguments.iter_mut().zip(&body[Block::ENTRY].params) {
+        if let Role::Io(Io::Varying { interpolation, .. }) = argument.role {
+            argument.idle = !used.contains(param) && interpolation.sampling != Sampling::Sample;
+        }
     }
 }
 
@@ -330,7 +351,7 @@ impl Argument {
         let (name, type_name) = (attributes.name.to_owned(), attributes.type_name.to_owned());
         let ordered = attributes.details.ordered && !matches!(role, Role::Io(_))
             || attributes.members.is_some_and(|node| has_ordered_member(fields.module, node));
-        Ok(Self { name, type_name, attribute, gate, role, ordered, loc })
+        Ok(Self { name, type_name, attribute, gate, role, ordered, idle: false, loc })
     }
 
     pub fn wrong_type(&self) -> Error {

@@ -109,6 +109,7 @@ fn refuse_mistyped_command(grammar: &clap::Command) -> anyhow::Result<()> {
 
 /// Runs the `metal2vulkan` command.
 pub fn main() -> ExitCode {
+    crate::vulkan::avoid_code_of_other_widths();
     status::record_panics();
     let result = status::catch(|| {
         let env = Environment::read()?;

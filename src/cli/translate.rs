@@ -134,6 +134,8 @@ impl Args {
     ) -> Result<Status> {
         let named = self.source.entry.as_ref().map(|_| self.entry(library));
         let only = named.transpose().map_err(|error| input.blame(error))?;
+        let checked = only.map(|entry| check_constants(library, entry, options));
+        checked.transpose().map_err(|error| input.blame(error))?;
         let wanted = |entry: &Entry| {
             only.is_none_or(|only| only == entry) && self.stage().is_none_or(|it| it == entry.stage)
         };
@@ -153,7 +155,13 @@ impl Args {
     fn entry<'l>(&self, library: &'l Library<'_>) -> crate::Result<&'l Entry> {
         let entry = match (&self.source.entry, &self.of_stage(library).collect::<Vec<_>>()[..]) {
             (None, &[only]) => only,
-            (name, _) => library.find(name.as_deref())?,
+            (name, _) => library.find(name.as_deref()).map_err(|error| match name {
+                None if library.entries().len() > 1 => crate::Error::usage(format!(
+                    "{}; give --entry NAME, or -o FOLDER/ for them all",
+                    error.message()
+                )),
+                _ => error,
+            })?,
         };
         match self.stage().filter(|&wanted| wanted != entry.stage) {
             None => Ok(entry),

@@ -121,6 +121,7 @@ impl Tracer<'_> {
                 gate: None,
                 role,
                 ordered: false,
+                idle: false,
                 loc,
             });
             let param = Param { ty, no_alias: ty != size, by_value: None };

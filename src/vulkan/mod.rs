@@ -27,6 +27,16 @@ use crate::error::{Error, ErrorKind, Result};
 use ash::prelude::VkResult;
 use ash::vk;
 
+/// Turns off Mesa's shader cache if lavapipe's width is set. The cache does not tell widths apart,
+/// so code for another would give wrong values or crash. No other thread may have started.
+#[cfg(feature = "cli")]
+pub fn avoid_code_of_other_widths() {
+    if std::env::var_os("LP_NATIVE_VECTOR_WIDTH").is_some() {
+        // SAFETY: the command calls this first, while it has one thread.
+        unsafe { std::env::set_var("MESA_SHADER_CACHE_DISABLE", "true") }
+    }
+}
+
 /// Turns the failure of a Vulkan call into an error. `doing` completes "Vulkan failed to".
 fn check<T>(result: VkResult<T>, doing: &str) -> Result<T> {
     result.map_err(|code| {

@@ -30,7 +30,7 @@ pub fn assign<'a>(
     let is_free = |taken: &BTreeMap<_, u32>, location| taken.values().all(|&it| it != location);
     for (&link, argument) in &varyings {
         let fixed = match &options.vertex_outputs {
-            Some(outputs) if stage == Stage::Fragment => {
+            Some(outputs) if stage == Stage::Fragment && !argument.idle => {
                 let output = Port::feeding(outputs, link, value_type(&argument.type_name));
                 Some(output.map_err(|error| error.at(argument.loc))?.location)
             }

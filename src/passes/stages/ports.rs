@@ -45,6 +45,9 @@ impl Border<'_> {
         (link, mut interpolation, pulled): (&str, Interpolation, bool),
         ty: Type,
     ) -> Result<Value> {
+        if argument.idle {
+            return Ok(b.undef(ty));
+        }
         let type_name = value_type(&argument.type_name);
         let handle = b.types().space(ty).filter(|_| pulled);
         let values = if handle.is_some() {

@@ -248,6 +248,7 @@ impl Machine<'_> {
         for (lane, arguments) in lanes.iter_mut().enumerate() {
             for &(place, argument, io) in &inputs {
                 let wide = match *io {
+                    _ if argument.idle => Some(Vec::new()),
                     Io::Varying { pulled: true, .. } => Some(vec![Cell::exact(place as u64)]),
                     Io::Varying { ref link, interpolation, .. } => quad.varying(
                         link,

@@ -1,5 +1,5 @@
 ; Varyings link by name. The fragment function takes some of them, in another order, and the vertex
-; function never writes `spare`.
+; function never writes `spare`. It lacks `normal`, which the fragment function never reads.
 ; RUN: render --vertex vs --fragment fs --color 0=rgba32float,1x1 --attribute at=rg32float:f32:-1,1,3,1,-1,-3 --print 0
 ; EACH: portable
 ; CHECK: 5,0.25,-7,6
@@ -32,7 +32,7 @@ define %vs.out @vs(<4 x float> %at, <4 x float> %unused) {
   ret %vs.out %give4
 }
 
-define <4 x float> @fs(i16 %count, <2 x float> %named_otherwise, half %shade) {
+define <4 x float> @fs(i16 %count, <2 x float> %named_otherwise, half %shade, <3 x float> %normal) {
   %wide = fpext half %shade to float
   %number = sitofp i16 %count to float
   %a = shufflevector <2 x float> %named_otherwise, <2 x float> undef, <4 x i32> <i32 0, i32 0, i32 0, i32 1>
@@ -42,10 +42,12 @@ define <4 x float> @fs(i16 %count, <2 x float> %named_otherwise, half %shade) {
 }
 
 define void @misfit(<2 x float> %shade) {
+  %read = fneg <2 x float> %shade
   ret void
 }
 
 define void @greedy(<3 x float> %normal) {
+  %read = fneg <3 x float> %normal
   ret void
 }
 
@@ -66,7 +68,7 @@ define void @greedy(<3 x float> %normal) {
 !12 = !{i32 2, !"air.fragment_input", !"generated(5shade)", !"air.flat", !"air.arg_type_name", !"half", !"air.arg_name", !"shade"}
 !13 = !{!"air.render_target", i32 0, i32 0, !"air.arg_type_name", !"float4", !"air.arg_name", !"color"}
 !14 = !{!13}
-!15 = !{!10, !11, !12}
+!15 = !{!10, !11, !12, !24}
 !16 = !{ptr @fs, !14, !15}
 !17 = !{i32 0, !"air.fragment_input", !"generated(5shade)", !"air.center", !"air.perspective", !"air.arg_type_name", !"float2", !"air.arg_name", !"shade"}
 !18 = !{}
@@ -75,3 +77,4 @@ define void @greedy(<3 x float> %normal) {
 !21 = !{i32 0, !"air.fragment_input", !"generated(6normal)", !"air.center", !"air.perspective", !"air.arg_type_name", !"float3", !"air.arg_name", !"normal"}
 !22 = !{!21}
 !23 = !{ptr @greedy, !18, !22}
+!24 = !{i32 3, !"air.fragment_input", !"generated(6normal)", !"air.center", !"air.perspective", !"air.arg_type_name", !"float3", !"air.arg_name", !"normal"}
