@@ -47,7 +47,9 @@ fn the_report_has_rates_and_causes_with_a_command_that_repeats_them() {
 #[test]
 fn json_on_standard_output_has_no_other_line() {
     let printed = site().census("in --check translate --json -").run().success();
-    assert_eq!(printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).count(), 6);
+    let records: Vec<Value> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(records.len(), 6);
 }
 
 #[test]
