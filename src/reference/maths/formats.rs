@@ -6,14 +6,11 @@ use crate::ir::{Float, Packing, Sign, mask};
 /// A scalar on one side of a conversion.
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
-    /// A float's format.
-    /// Absent for an integer.
+    /// A float's format; absent for an integer.
     pub format: Option<Float>,
     /// Its width in bits.
-    /// Its bits.
     pub width: u32,
-    /// How an integer's bits are read.
-    /// Ignored for a float.
+    /// How an integer's bits are read; ignored for a float.
     pub sign: Sign,
 }
 

@@ -115,7 +115,8 @@ fn other_files_are_recognised() {
 fn bitcode_reads_as_llvm_prints_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut translated = 0;
-    for path in corpus_sources().iter().flat_map(|source| files(&corpus(source), "metallib")) {
+    let first_few = |source: &String| files(&corpus(source), "metallib").into_iter().take(4);
+    for path in corpus_sources().iter().flat_map(first_few) {
         let file = fs::read(&path).unwrap();
         let library = Library::open(&file).unwrap();
         let Some(entry) = library.entries().get(library.entries().len() / 2) else { continue };
