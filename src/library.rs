@@ -200,27 +200,6 @@ impl<'a> Library<'a> {
             .map_err(|it| self.locate(entry, it))
     }
 
-    /// Runs the kernel of this name on the reference engine, an interpreter that needs no driver
-    /// and shares no pass with the compiler. Its results replace the contents of the launch's
-    /// buffers. Gives a warning for each kind of doubtful thing that the kernel did.
-    ///
-    /// # Errors
-    /// If there is no such kernel, or the launch goes out of bounds, races or does not end.
-    #[cfg(feature = "engines")]
-    pub fn interpret(
-        &self,
-        name: &str,
-        options: &Options,
-        launch: &mut crate::launch::Launch,
-    ) -> Result<Vec<Error>> {
-        let entry = self.find(Some(name))?;
-        let (module, listed) = self.load(entry, Detail::Full)?;
-        let report =
-            contain(|| crate::reference::run(&module, &listed.read(&module)?, options, launch));
-        let report = report.map_err(|error| self.locate(entry, error))?;
-        Ok(report.warnings().map(|warning| self.locate(entry, warning.clone())).collect())
-    }
-
     /// Reads and verifies the module of an entry point.
     pub(crate) fn load(&self, entry: &Entry, detail: Detail) -> Result<(Module, Listed)> {
         let load = || {

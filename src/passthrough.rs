@@ -5,6 +5,7 @@
 use crate::air::{Numeric, Stage};
 use crate::error::Result;
 use crate::interface::{Options, Port, Reflection, Shader};
+use crate::ir::quoted;
 use std::fmt::Write;
 
 /// One clockwise triangle whose corners are at (0, 0), (2, 0) and (0, 2) in `u` and `v`.
@@ -92,6 +93,7 @@ pub fn link(port: &Port) -> String {
     }
 }
 
+/// A string in metadata.
 pub fn quote(text: &str) -> String {
-    text.bytes().fold(String::from("!\""), |quoted, byte| quoted + &format!("\\{byte:02X}")) + "\""
+    format!("!{}", quoted(text.bytes()))
 }

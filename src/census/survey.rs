@@ -4,6 +4,7 @@ use super::record::VERSION;
 use super::worker::{Reply, Request};
 use super::{Check, Outcome, Pool, Record, Verdict};
 use crate::Stage;
+use crate::read::container::EXTENSIONS;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -182,7 +183,7 @@ fn find_files(paths: &[PathBuf]) -> Result<Vec<File>> {
             let folder = fs::canonicalize(Path::new(".").join(&path).with_file_name(""));
             let folder = folder.with_context(cannot_read)?;
             let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            let expected = named || ["metallib", "air", "ll"].iter().any(|&it| extension == it);
+            let expected = named || EXTENSIONS.iter().any(|&it| extension == it);
             let key = (folder.clone(), path.file_name().map(ToOwned::to_owned));
             files.entry(key).or_insert(File { path, folder, expected }).expected |= expected;
         } else if named {

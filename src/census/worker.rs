@@ -2,6 +2,7 @@
 
 use super::{Checker, Outcome, Verdict};
 use crate::library::contain;
+use crate::read::container::{LIBRARY_MAGIC, is_bitcode};
 use crate::{Library, Stage};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -89,8 +90,8 @@ pub fn serve<Bytes: Deref<Target = [u8]>>(
 
 fn resembles_air(bytes: &[u8]) -> bool {
     let start = &bytes[..bytes.len().min(1024)];
-    bytes.starts_with(b"MTLB")
-        || crate::read::container::is_bitcode(bytes)
+    bytes.starts_with(LIBRARY_MAGIC)
+        || is_bitcode(bytes)
         || crate::read::text::decode(start).contains("target triple = \"air")
 }
 

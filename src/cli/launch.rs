@@ -186,9 +186,7 @@ impl Prepared {
     /// sampler.
     fn link(&mut self, key: &str) -> Result<()> {
         for (index, member) in self.names.handles.iter().filter(|(_, member)| member.name == key) {
-            let place = self.launch.follow(member.buffer, &member.offsets);
-            let bytes = place
-                .and_then(|(buffer, at)| self.launch.buffers.get_mut(&buffer)?.get_mut(at..at + 8));
+            let bytes = self.launch.handle_mut(member);
             let bytes =
                 bytes.with_context(|| format!("no buffer that is given has room for `{key}`"))?;
             bytes.copy_from_slice(&u64::from(index + 1).to_le_bytes());

@@ -1,10 +1,11 @@
 //! Exit statuses, and the one message that a failure prints.
 
 use super::environment;
+use crate::library::contain;
 use crate::{Error, ErrorKind, Place};
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::sync::OnceLock;
 
 /// The exit status. A greater one is worse.
@@ -104,11 +105,7 @@ pub fn record_panics() {
 
 /// Runs `work`, and turns a panic into an internal error.
 pub fn catch<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(Error::internal(format!("panic: {text}")).into())
-    })
+    contain(|| Ok(work()))?
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::format::Format;
 use super::settings::{Settings, Source, check_constants};
 use super::status::{self, Status};
 use super::{folder, reproduction};
+use crate::read::container::EXTENSIONS;
 use crate::{Entry, Error, Library, Options, Reflection, Stage};
 use anyhow::{Result, bail, ensure};
 use std::io::{self, IsTerminal};
@@ -93,8 +94,7 @@ impl Args {
         ensure!(self.output() != self.emit_meta.as_deref(), "SPIR-V and JSON need a file each");
         // As after `metal2vulkan *.ll` in a folder with two.
         let is_shader = |path: &&PathBuf| {
-            path.exists()
-                && ["ll", "air", "metallib"].iter().any(|it| path.extension() == Some(it.as_ref()))
+            path.exists() && EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()))
         };
         if let Some(path) = self.second.as_ref().filter(is_shader) {
             bail!("the second argument is the output, and would replace {}", path.display());

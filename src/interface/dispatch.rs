@@ -96,7 +96,8 @@ fn volume(size: [u32; 3]) -> u64 {
     size.into_iter().fold(1, |product, side| product.saturating_mul(side.into()))
 }
 
-fn within(needed: u64, what: &str, most: u32, holder: &str) -> Result<()> {
+/// Refuses a need that is past a limit. `holder` says whose it is, as in "the device has".
+pub(crate) fn within(needed: u64, what: &str, most: u32, holder: &str) -> Result<()> {
     if needed > most.into() {
         return Err(Error::usage(format!("the launch needs {needed} {what}, and {holder} {most}")));
     }

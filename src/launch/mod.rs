@@ -21,6 +21,7 @@ pub use texture::Texture;
 
 use crate::air::{SamplerState, Stage};
 use crate::error::{Error, Result};
+use crate::interface::HandleMember;
 use std::collections::BTreeMap;
 
 /// The size of a pointer inside a buffer.
@@ -107,6 +108,12 @@ impl Launch {
                 Some((pointer.target, pointer.target_offset))
             })?;
         Some((buffer, start as usize + *own as usize))
+    }
+
+    /// The bytes of a handle in an argument buffer, if the launch has them.
+    pub(crate) fn handle_mut(&mut self, member: &HandleMember) -> Option<&mut [u8]> {
+        let (buffer, at) = self.follow(member.buffer, &member.offsets)?;
+        self.buffers.get_mut(&buffer)?.get_mut(at..at + 8)
     }
 
     /// Refuses a pointer that lies, or points, outside the launch's buffers.

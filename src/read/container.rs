@@ -11,7 +11,9 @@ use std::ops::Range;
 
 pub const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
-const LIBRARY_MAGIC: &[u8] = b"MTLB";
+pub const LIBRARY_MAGIC: &[u8] = b"MTLB";
+/// What the names of files with shaders end in.
+pub const EXTENSIONS: [&str; 3] = ["metallib", "air", "ll"];
 const HEADER_BYTES: u64 = 88;
 
 /// A function that a [`Library`](crate::Library) offers.

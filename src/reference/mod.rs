@@ -40,6 +40,8 @@ use crate::error::{Error, Result};
 use crate::interface::Options;
 use crate::ir::Module;
 use crate::launch::Launch;
+use crate::library::{Library, contain};
+use crate::read::Detail;
 
 /// Runs a kernel and leaves its results in the launch, which a failure leaves as it was.
 pub fn run(
@@ -57,4 +59,25 @@ pub fn run(
     machine.dispatch(launch)?;
     machine.save(launch);
     Ok(machine.report)
+}
+
+impl Library<'_> {
+    /// Runs the kernel of this name on the reference engine, an interpreter that needs no driver
+    /// and shares no pass with the compiler. Its results replace the contents of the launch's
+    /// buffers. Gives a warning for each kind of doubtful thing that the kernel did.
+    ///
+    /// # Errors
+    /// If there is no such kernel, or the launch goes out of bounds, races or does not end.
+    pub fn interpret(
+        &self,
+        name: &str,
+        options: &Options,
+        launch: &mut Launch,
+    ) -> Result<Vec<Error>> {
+        let entry = self.find(Some(name))?;
+        let (module, listed) = self.load(entry, Detail::Full)?;
+        let report = contain(|| run(&module, &listed.read(&module)?, options, launch));
+        let report = report.map_err(|error| self.locate(entry, error))?;
+        Ok(report.warnings().map(|warning| self.locate(entry, warning.clone())).collect())
+    }
 }

@@ -52,9 +52,5 @@ fn check<T>(result: VkResult<T>, doing: &str) -> Result<T> {
 
 /// Refuses a need that is past a limit of the device.
 fn within(needed: usize, what: &str, most: u32) -> Result<()> {
-    if needed > most as usize {
-        let message = format!("the launch needs {needed} {what}, and the device has {most}");
-        return Err(Error::usage(message));
-    }
-    Ok(())
+    crate::interface::within(needed as u64, what, most, "the device has")
 }

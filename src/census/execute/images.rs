@@ -106,10 +106,7 @@ impl Demands {
 /// Makes null of each handle in an argument buffer that the run did not read, and so left as noise.
 pub fn clear_unread_handles(launch: &mut Launch, reflection: &Reflection) {
     for member in &reflection.handles {
-        let place = launch.follow(member.buffer, &member.offsets);
-        let bytes =
-            place.and_then(|(buffer, at)| launch.buffers.get_mut(&buffer)?.get_mut(at..at + 8));
-        if let Some(bytes) = bytes.filter(|bytes| bytes[1..4] != [0; 3]) {
+        if let Some(bytes) = launch.handle_mut(member).filter(|bytes| bytes[1..4] != [0; 3]) {
             bytes.fill(0);
         }
     }

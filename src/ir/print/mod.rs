@@ -6,7 +6,7 @@ mod spell;
 
 pub use listing::{describe, print_body};
 pub use llvm::{print, print_only};
-pub use spell::{opcode, type_name};
+pub use spell::{opcode, quoted, type_name};
 
 /// Appends formatted text to a `String`, which cannot fail.
 macro_rules! put {

@@ -1,7 +1,6 @@
 //! What the tests share: the tools and corpus in `.cache`, the command, and a lavapipe device.
 //!
 //! Whatever is missing fails the test and says how to install it.
-#![allow(dead_code)]
 
 mod command;
 mod device;
