@@ -52,7 +52,11 @@ def pipelines(work: Workspace) -> Iterator[Row]:
     found = work.census("driver", "--sample", "100", "--no-validate", **radv())
     tried = [it for it in found if it["status"] in ("pass", "timeout")]
     slowest = max(tried, key=lambda it: it["milliseconds"])
-    detail = f"of {len(tried)}; in `{slowest['source']}`"
+    built = sum(it["status"] == "pass" for it in found)
+    seconds = sorted(it["milliseconds"] / 1e3 for it in tried)
+    detail = (
+        f"in `{slowest['source']}`; {built} built; the tenth slowest takes {seconds[-10]:.1f} s"
+    )
     yield Row("Slowest RADV pipeline", slowest["milliseconds"] / 1e3, 10, " s", detail)
 
 

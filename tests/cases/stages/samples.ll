@@ -52,6 +52,7 @@ define %pulled.out @pulled(ptr addrspace(1) %uv) {
 
 %rare.out = type <{ <3 x float>, i32 }>
 define %rare.out @rare(float %inside, <3 x float> %weights, i32 %covered) {
+  %inside.read = freeze float %inside
   %give0 = insertvalue %rare.out undef, <3 x float> %weights, 0
   %give1 = insertvalue %rare.out %give0, i32 %covered, 1
   ret %rare.out %give1

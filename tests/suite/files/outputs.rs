@@ -45,11 +45,17 @@ fn assembly_has_the_names_and_assembles_to_the_module() {
     let cases = files(&repository("tests/cases"), "ll");
     inputs
         .extend(cases.iter().step_by(cases.len().div_ceil(12)).map(|path| fs::read(path).unwrap()));
-    for (index, input) in inputs.iter().enumerate() {
-        let shader = metal2vulkan::translate(input, &unvalidated());
-        let Some(shader) = shader.inspect_err(|error| assert!(index > 0, "{error}")).ok() else {
-            continue;
-        };
+    let translate = |input: &Vec<u8>| metal2vulkan::translate(input, &unvalidated());
+    let mut shaders = vec![translate(&inputs[0]).unwrap()];
+    // Some cases are there to be refused, or have several functions.
+    for result in inputs[1..].iter().map(translate) {
+        match result {
+            Ok(shader) => shaders.push(shader),
+            Err(error) => assert_ne!(error.kind(), metal2vulkan::ErrorKind::Internal, "{error}"),
+        }
+    }
+    assert!(shaders.len() > 4, "only {} of the cases translate", shaders.len());
+    for shader in shaders {
         let text = shader.to_assembly().unwrap();
         let assembled = Command::new(tool("spirv-as"))
             .words("--target-env vulkan1.3 -o - -")
