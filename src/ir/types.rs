@@ -23,6 +23,7 @@ impl Space {
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(clippy::enum_variant_names, reason = "bfloat is the name of the format")]
 pub enum Float {
     Half,
     BFloat,
