@@ -105,7 +105,7 @@ def threads(work: Workspace) -> Iterator[Row]:
 
 def scaling(work: Workspace) -> Iterator[Row]:
     """The empty command's cost is taken off, so that it does not flatter the ratios."""
-    sizes = [growth.inputs(size) for size in (1, 1_000, 10_000)]
+    sizes = [growth.inputs(size) for size in (1, 2_000, 20_000)]
     times, memories = {}, {}
     for shape in sizes[0]:
         files = [work.scratch / f"{number}.ll" for number in range(len(sizes))]
