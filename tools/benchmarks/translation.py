@@ -141,3 +141,6 @@ def memory(work: Workspace) -> Iterator[Row]:
     }
     detail = f"validating; {spread(list(peaks.values()))}"
     yield Row("Peak memory, 20 largest and 20 slowest", max(peaks.values()), 200, " MB", detail)
+
+
+PARTS = (peer, texts, in_process, library, threads, scaling, linking, memory)
