@@ -72,7 +72,7 @@ pub struct Memory {
     pub pointer: Vec<(String, String)>,
 }
 
-fn size(text: &str) -> Result<[u32; 3]> {
+pub fn size(text: &str) -> Result<[u32; 3]> {
     let sides: Result<Vec<u32>, _> = text.split(',').map(|side| side.trim().parse()).collect();
     match sides.as_deref() {
         Ok(&[x]) => Ok([x, 1, 1]),
@@ -88,7 +88,7 @@ fn flat_size(text: &str) -> Result<[u32; 2]> {
     Ok([x, y])
 }
 
-fn length(text: &str) -> Result<(String, u32)> {
+pub fn length(text: &str) -> Result<(String, u32)> {
     let (key, bytes) = pair(text)?;
     Ok((key, bytes.parse().context("expected a number of bytes after `=`")?))
 }

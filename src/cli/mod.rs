@@ -27,6 +27,7 @@ mod run;
 mod settings;
 mod stage_in;
 mod stages;
+mod stats;
 mod status;
 mod target;
 mod tensors;
@@ -68,6 +69,8 @@ enum Command {
     Explain(explain::Args),
     /// Run a kernel
     Run(run::Args),
+    /// Build a kernel's pipeline, and print the driver's statistics
+    Stats(stats::Args),
     /// Draw with a vertex and a fragment function
     Render(render::Args),
     /// Count what passes over many files, and group the failures by cause
@@ -86,6 +89,7 @@ impl Command {
             Self::Extract(args) => extract::run(args, env),
             Self::Explain(args) => explain::run(args, env),
             Self::Run(args) => run::run(args, env, given),
+            Self::Stats(args) => stats::run(args, env),
             Self::Render(args) => render::run(args, env),
             Self::Census(args) => census::run(args, env, given),
             Self::Reduce(args) => reduce::run(args, given),

@@ -7,6 +7,7 @@ mod habits;
 mod mishaps;
 mod output;
 mod run;
+mod stats;
 mod tensors;
 
 use crate::support::command;

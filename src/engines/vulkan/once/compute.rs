@@ -60,4 +60,20 @@ impl Device {
         let loaded = self.runtime_for(&[&shader.reflection], &[])?.kernel(shader)?;
         loaded.prepare(kernel.required_threadgroup.unwrap_or(size), &lengths)
     }
+
+    /// Builds a kernel's pipeline for whole threadgroups, with these lengths of its threadgroup
+    /// arguments, and gives what the driver says about it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn inspect(
+        &self,
+        shader: &Shader,
+        threadgroup: [u32; 3],
+        lengths: &std::collections::BTreeMap<u32, u32>,
+        with_code: bool,
+    ) -> Result<crate::engines::vulkan::runtime::PipelineReport> {
+        let wanted = crate::engines::vulkan::runtime::EXECUTABLE_PROPERTIES;
+        let extra = Vec::from_iter(self.description().extensions.get(wanted).cloned());
+        let kernel = self.runtime_for(&[&shader.reflection], &extra)?.kernel(shader)?;
+        kernel.inspect(threadgroup, lengths, with_code)
+    }
 }

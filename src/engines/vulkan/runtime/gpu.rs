@@ -37,6 +37,9 @@ pub const OPTIONAL_FEATURES: [&[&str]; 2] = [
     ],
 ];
 
+/// The extension through which a driver describes the code of a pipeline.
+pub const EXECUTABLE_PROPERTIES: &str = "VK_KHR_pipeline_executable_properties";
+
 /// Locks a mutex. None of ours is left in a bad state by a panic.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -58,6 +61,12 @@ impl Gpu {
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(physical.family);
         let queues = [queue.queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        // Every device with the extension has its one feature, which no module needs.
+        let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
+        if features.extensions().contains(EXECUTABLE_PROPERTIES) {
+            info = info.push_next(&mut executables);
+        }
         // SAFETY: the device supports all these features, and the chain outlives the call.
         let raw = unsafe {
             let _chain = features.add_to(&mut info)?;

@@ -83,40 +83,79 @@ impl Kernel {
     /// # Errors
     /// If the kernel or the device does not allow such threadgroups.
     pub fn prepare(&self, threadgroup: [u32; 3], lengths: &BTreeMap<u32, u32>) -> Result<()> {
+        self.pipeline(&self.plainest(threadgroup, lengths)?).map(drop)
+    }
+
+    /// Builds the pipeline that [`Self::prepare`] would, and asks the driver about it if the runtime
+    /// was opened with the extension for that.
+    #[cfg(feature = "cli")]
+    pub(crate) fn inspect(
+        &self,
+        threadgroup: [u32; 3],
+        lengths: &BTreeMap<u32, u32>,
+        with_code: bool,
+    ) -> Result<super::PipelineReport> {
+        use super::statistics::{capture_flags, executables};
+        let specialization = self.plainest(threadgroup, lengths)?;
+        let gpu = self.0.program.runtime.gpu();
+        let can_ask = gpu.require(super::EXECUTABLE_PROPERTIES).is_ok();
+        let flags = if can_ask { capture_flags(with_code) } else { Default::default() };
+        crate::engines::vulkan::status::validated(|| {
+            let start = std::time::Instant::now();
+            let pipeline = self.build(&specialization, flags)?;
+            let build_time = start.elapsed();
+            // SAFETY: the extension is enabled, and the pipeline has the flags.
+            let ask = || unsafe { executables(gpu, pipeline.handle, with_code) };
+            Ok(super::PipelineReport { build_time, executables: can_ask.then(ask).transpose()? })
+        })
+    }
+
+    /// The specialization for whole threadgroups and plainly bound resources.
+    fn plainest(
+        &self,
+        threadgroup: [u32; 3],
+        lengths: &BTreeMap<u32, u32>,
+    ) -> Result<Vec<(u32, u32)>> {
         let (kernel, gpu) = (self.reflection().require_kernel()?, self.0.program.runtime.gpu());
         kernel.check_threadgroup(threadgroup)?;
-        self.pipeline(&kernel.specialization((threadgroup, None), &[], lengths, &gpu.limits)?)
-            .map(drop)
+        kernel.specialization((threadgroup, None), &[], lengths, &gpu.limits)
     }
 
     fn pipeline(&self, specialization: &[(u32, u32)]) -> Result<vk::Pipeline> {
-        let Parts { program, constants, built } = &*self.0;
-        built.get(specialization, || {
-            let constants = Constants::new(constants.iter().chain(specialization).copied());
-            let specialization = constants.info();
-            let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
-            let mut stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(program.modules[0].handle.handle)
-                .name(c"main")
-                .specialization_info(&specialization);
-            if let Some(lanes) = self.reflection().require_kernel()?.subgroup_size {
-                stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
-                if program.runtime.description().can_require_subgroup_size() {
-                    required.required_subgroup_size = lanes;
-                    stage = stage.push_next(&mut required);
-                }
+        self.0.built.get(specialization, || self.build(specialization, Default::default()))
+    }
+
+    fn build(
+        &self,
+        specialization: &[(u32, u32)],
+        flags: vk::PipelineCreateFlags,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let Parts { program, constants, .. } = &*self.0;
+        let constants = Constants::new(constants.iter().chain(specialization).copied());
+        let specialization = constants.info();
+        let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .module(program.modules[0].handle.handle)
+            .name(c"main")
+            .specialization_info(&specialization);
+        if let Some(lanes) = self.reflection().require_kernel()?.subgroup_size {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            if program.runtime.description().can_require_subgroup_size() {
+                required.required_subgroup_size = lanes;
+                stage = stage.push_next(&mut required);
             }
-            let info =
-                vk::ComputePipelineCreateInfo::default().stage(stage).layout(program.layout.handle);
-            let shared = &program.runtime.shared;
-            // SAFETY: `info` points only to locals and to the program's objects.
-            let made = unsafe {
-                shared.gpu.raw.create_compute_pipelines(Default::default(), &[info], None)
-            };
-            let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
-            Owned::new(shared, made, "build the pipeline", ash::Device::destroy_pipeline)
-        })
+        }
+        let info = vk::ComputePipelineCreateInfo::default()
+            .flags(flags)
+            .stage(stage)
+            .layout(program.layout.handle);
+        let shared = &program.runtime.shared;
+        // SAFETY: `info` points only to locals and to the program's objects.
+        let made =
+            unsafe { shared.gpu.raw.create_compute_pipelines(Default::default(), &[info], None) };
+        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
+        Owned::new(shared, made, "build the pipeline", ash::Device::destroy_pipeline)
     }
 }
 

@@ -12,6 +12,7 @@
 //! | [`program`], [`binding`] | A pipeline's layout and modules, and one stage's resources as it takes them |
 //! | [`commands`], [`transfer`], [`kernel`], [`pass`], [`render`] | Recording copies, dispatches and draws |
 //! | [`tile_memory`], [`tiles`] | A pass's explicit imageblock, and the tile functions between its draws |
+//! | `statistics` | What the driver says about the code of a pipeline |
 
 mod binding;
 mod bound;
@@ -31,6 +32,8 @@ mod render_state;
 mod retired;
 mod sampler;
 mod shared;
+#[cfg(feature = "cli")]
+mod statistics;
 mod texture;
 mod tile_memory;
 mod tiles;
@@ -47,6 +50,9 @@ pub use render_state::DrawState;
 pub use sampler::Sampler;
 pub use texture::{Texture, TextureDescription};
 pub use tile_memory::TileMemory;
+
+#[cfg(feature = "cli")]
+pub(crate) use {gpu::EXECUTABLE_PROPERTIES, statistics::Executable, statistics::PipelineReport};
 
 pub(super) use gpu::OPTIONAL_FEATURES;
 pub(super) use heaps::HeapSizes;
