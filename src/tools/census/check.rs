@@ -97,14 +97,19 @@ impl Checker {
     ) -> Result<Verdict> {
         let translate = || library.translate_entry(entry, options);
         match self.check {
-            Check::Translate | Check::Validate => drop(translate()?),
+            Check::Translate | Check::Validate => Ok(Verdict::of_module(&translate()?.words)),
             #[cfg(feature = "wgsl")]
-            Check::Wgsl => drop(library.entry_to_wgsl(entry, options)?),
-            Check::Driver => self.device()?.create_pipeline(&translate()?)?,
+            Check::Wgsl => {
+                library.entry_to_wgsl(entry, options).map(|_| Verdict::new(Outcome::Pass, ""))
+            }
+            Check::Driver => {
+                let shader = translate()?;
+                self.device()?.create_pipeline(&shader)?;
+                Ok(Verdict::of_module(&shader.words))
+            }
             Check::Execute => {
-                return execute::check(library, entry, options, self.device()?, before_launch);
+                execute::check(library, entry, options, self.device()?, before_launch)
             }
         }
-        Ok(Verdict::new(Outcome::Pass, ""))
     }
 }

@@ -65,6 +65,15 @@ pub struct Verdict {
     /// How many of those had each variation, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variations: BTreeMap<String, u32>,
+    /// The size of the SPIR-V module, after a check that runs nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spirv_bytes: Option<usize>,
+    /// How many instructions the functions of that module have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spirv_instructions: Option<usize>,
+    /// What an executed kernel took to translate, to become a pipeline and to run for the first time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_launch_milliseconds: Option<f64>,
     /// The function turned out to be a visible one that is `[[stitchable]]`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stitchable: bool,
@@ -80,7 +89,24 @@ impl Verdict {
             compared: None,
             launches: None,
             variations: BTreeMap::new(),
+            spirv_bytes: None,
+            spirv_instructions: None,
+            first_launch_milliseconds: None,
             stitchable: false,
+        }
+    }
+
+    /// A pass, with the size of the module that has these words.
+    pub fn of_module(words: &[u32]) -> Self {
+        const HEADER_WORDS: usize = 5;
+        let next = |&at: &usize| Some(at + (words.get(at)? >> 16).max(1) as usize);
+        let opcodes = std::iter::successors(Some(HEADER_WORDS), next)
+            .map_while(|at| Some(words.get(at)? & 0xffff));
+        let of_functions = opcodes.skip_while(|&opcode| opcode != spirv::Op::Function as u32);
+        Self {
+            spirv_bytes: Some(size_of_val(words)),
+            spirv_instructions: Some(of_functions.count()),
+            ..Self::new(Outcome::Pass, "")
         }
     }
 }

@@ -45,6 +45,29 @@ fn the_report_has_rates_and_causes_with_a_command_that_repeats_them() {
 }
 
 #[test]
+fn a_pass_has_the_size_of_its_module() {
+    let site = site();
+    site.census("in --json out.jsonl").run().success();
+    let records = site.records("out.jsonl");
+    let mut translate = command();
+    translate.current_dir(site.path("")).words("in/tool/d.txt -o d.spv").run().success();
+    let module = fs::read(site.path("d.spv")).unwrap();
+    let text = disassemble(&module);
+    let instructions = text.lines().skip_while(|line| !line.contains("= OpFunction ")).count();
+    let sizes = ["spirv_bytes", "spirv_instructions"].map(|name| &records.last().unwrap()[name]);
+    assert_eq!(json!(sizes), json!([module.len(), instructions]));
+    assert!(records.iter().all(|it| it["spirv_bytes"].is_u64() == (it["status"] == "pass")));
+}
+
+#[test]
+fn an_executed_kernel_has_the_time_of_its_first_launch() {
+    let printed = command().words("census examples/saxpy.ll --check execute --json -").run();
+    let record: Value = serde_json::from_str(&printed.success()).unwrap();
+    let [first, all] = ["first_launch_milliseconds", "milliseconds"].map(|it| record[it].as_f64());
+    assert!(first.is_some() && first <= all, "{record}");
+}
+
+#[test]
 fn json_on_standard_output_has_no_other_line() {
     let printed = site().census("in --check translate --json -").run().success();
     let records: Vec<Value> =

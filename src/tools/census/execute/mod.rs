@@ -37,6 +37,13 @@ use crate::engines::vulkan::Device;
 use crate::read::Detail;
 use crate::{Entry, Error, Library, Options, Result};
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+/// The result of some work, and how long that took.
+fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
+    let start = Instant::now();
+    Ok((work()?, start.elapsed()))
+}
 
 /// Checks one function. `before_launch` gets each job before Vulkan has any part in it.
 pub fn check(
@@ -49,7 +56,7 @@ pub fn check(
     let mut options = options.clone();
     options.tuning.capture_outputs = entry.stage.info().varyings == Varyings::Outputs;
     let options = &options;
-    let mut shader = library.translate_entry(entry, options)?;
+    let (mut shader, mut translation) = timed(|| library.translate_entry(entry, options))?;
     let (module, listed) = library.load(entry, Detail::Lean, options)?;
     let described = listed.read(&module)?;
     let subject =
@@ -59,7 +66,7 @@ pub fn check(
         Err(cause) => return Ok(Verdict::new(Outcome::Inconclusive, cause)),
     };
     if found.options.constants != options.constants {
-        shader = library.translate_entry(entry, &found.options)?;
+        (shader, translation) = timed(|| library.translate_entry(entry, &found.options))?;
     }
     let has_null_textures = device.description().features.contains("nullDescriptor");
     let varied = variations::vary(
@@ -69,7 +76,7 @@ pub fn check(
         has_null_textures,
     );
     let plain = found.trials.iter().map(|trial| (trial, false));
-    let (mut launches, mut counts) = (0, BTreeMap::new());
+    let (mut launches, mut counts, mut first_launch) = (0, BTreeMap::new(), None);
     for (trial, is_varied) in plain.chain(varied.as_ref().map(|trial| (trial, true))) {
         let (mut launch, draw) = trial.launch(&shader.reflection);
         before_launch(&Job::of(&described.name, &found.options, &launch, draw.as_ref()));
@@ -99,7 +106,10 @@ pub fn check(
             Some(draw) => {
                 launch = draw_alone(device, &shader, &described, options, &expected, draw, &launch)?
             }
-            None => device.run(&shader, &mut launch)?,
+            None => {
+                let ((), taken) = timed(|| device.run(&shader, &mut launch))?;
+                first_launch.get_or_insert(translation + taken);
+            }
         }
         let used = variations::names(trial);
         if let differences @ [first, ..] = &expected.differences(&launch)[..] {
@@ -119,6 +129,7 @@ pub fn check(
         compared: Some(found.compared),
         launches: Some(launches),
         variations: counts,
+        first_launch_milliseconds: first_launch.map(|it| it.as_micros() as f64 / 1e3),
         ..Verdict::new(Outcome::Pass, "")
     })
 }
