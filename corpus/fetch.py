@@ -3,7 +3,8 @@
 
     fetch.py OUT_DIR [SOURCE ...] [--manifest FILE] [--core | --tested]
 
-Each source lands in OUT_DIR/<name>/. Packages are only unpacked, never installed or run.
+Each source lands in OUT_DIR/<name>/. Packages are only unpacked, never installed or run. For a
+source package, pip checks the checksum and then has the build backend read the metadata.
 """
 
 import argparse
@@ -28,14 +29,18 @@ def download(package: dict[str, str], cache: Path) -> Path:
     archive = cache / package["archive"]
     if not archive.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        if package["registry"] == "pypi":
-            subprocess.run(
-                [sys.executable, "-m", "pip", "download", "-q", "--no-deps"]
-                + ["--disable-pip-version-check", "--only-binary=:all:"]
-                + ["--platform", package["platform"], "--python-version", package["python"]]
-                + ["-d", str(cache), f"{package['name']}=={package['version']}"],
-                check=True,
-            )
+        pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", str(cache)]
+        pip.append("--disable-pip-version-check")
+        pinned = f"{package['name']}=={package['version']}"
+        if package["registry"] == "pypi" and "platform" in package:
+            wheel = ["--platform", package["platform"], "--python-version", package["python"]]
+            subprocess.run([*pip, "--only-binary=:all:", *wheel, pinned], check=True)
+        elif package["registry"] == "pypi":
+            # pip takes a checksum only from a file.
+            with tempfile.NamedTemporaryFile("w") as wanted:
+                print(f"{pinned} --hash=sha256:{package['sha256']}", file=wanted, flush=True)
+                source = [f"--no-binary={package['name']}", "-r", wanted.name]
+                subprocess.run([*pip, *source], check=True)
         else:
             spec = f"{package['name']}@{package['version']}"
             subprocess.run(

@@ -5,6 +5,7 @@ import importlib
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,3 +38,14 @@ def from_conda_forge(folder: Path, packages: list[str]) -> None:
 
     asyncio.run(install())
     shutil.rmtree(downloads)
+
+
+def ensure(folder: Path, packages: list[str], install: Callable[[Path, list[str]], None]) -> None:
+    """Install packages, unless a finished run has put these very ones there."""
+    # Conda packages hold the path of their folder, so a moved one is installed again.
+    stamp, wanted = folder / "installed.txt", "\n".join([str(folder.resolve()), *packages])
+    if not stamp.exists() or stamp.read_text() != wanted:
+        print(f"installing {', '.join(packages)}", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        install(folder, packages)
+        stamp.write_text(wanted)

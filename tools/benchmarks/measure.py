@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import samples
+import vulkan
 
 Command = Sequence[str | Path]
 Record = dict[str, Any]
@@ -17,18 +18,22 @@ Record = dict[str, Any]
 
 @dataclass
 class Row:
-    """One figure beside its target. Less is better."""
+    """One figure beside its target, if it has one. Less is better."""
 
     measure: str
     value: float
-    target: float
+    target: float | None
     unit: str
     detail: str
 
     def line(self) -> str:
-        value, target = (f"{number:.3g}{self.unit}" for number in (self.value, self.target))
-        met = "yes" if self.value <= self.target else "**no**"
-        return f"| {self.measure} | {value} | {target} | {met} | {self.detail} |"
+        target, met = "", ""
+        if self.target is not None:
+            target, met = self.spell(self.target), "yes" if self.value <= self.target else "**no**"
+        return f"| {self.measure} | {self.spell(self.value)} | {target} | {met} | {self.detail} |"
+
+    def spell(self, number: float) -> str:
+        return (f"{number:.3g}" if number < 999 else f"{number:,.0f}") + self.unit
 
 
 def seconds_of(command: Command, limit: float = 600) -> float | None:
@@ -64,8 +69,7 @@ def peak_megabytes(command: Command) -> float:
 
 def records(command: Command, **env: str) -> list[Record]:
     """The lines of JSON that a command prints."""
-    settings = [f"{name}={value}" for name, value in env.items()]
-    return samples.records(samples.output("env", *settings, *command))
+    return samples.records(samples.output(*vulkan.env(env), *command))
 
 
 def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:

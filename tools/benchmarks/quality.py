@@ -5,24 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Record, Row, paired, ratios, records, spread
-from samples import CONDA, CORPUS, output
+from samples import CORPUS, output
+from vulkan import lavapipe, radv
 from workspace import Workspace
 
 TWINS = {"impeller": "impeller-twins", "open3d": "open3d-twins"}
-DRIVERS = "share/vulkan/icd.d"
-
-
-def radv() -> dict[str, str]:
-    """AMD's production compiler, which needs no device to build pipelines."""
-    driver = next(Path("/usr", DRIVERS).glob("radeon_icd*.json"), None)
-    if not driver:
-        raise SystemExit("RADV is missing: install Mesa's Vulkan drivers (mesa-vulkan-drivers)")
-    return {"VK_DRIVER_FILES": str(driver), "RADV_FORCE_FAMILY": "navi21", "RADV_DEBUG": "nocache"}
-
-
-def lavapipe() -> dict[str, str]:
-    driver = next((CONDA.parent / DRIVERS).glob("lvp_icd*.json"))
-    return {"VK_DRIVER_FILES": str(driver), "LD_LIBRARY_PATH": str(CONDA.parent / "lib")}
 
 
 def beside_twins(work: Workspace, name: str, *command: str | Path) -> list[Record]:
@@ -58,7 +45,7 @@ def twins(work: Workspace) -> Iterator[Row]:
     spills = ("Spilled SGPRs", "Spilled VGPRs", "Scratch size")
     for name, command in commands.items():
         found = beside_twins(work, name, *command)
-        yield mean(found, f"RADV instructions / the twins, {name}", "Instructions", 1.05)
+        yield mean(found, f"RADV instructions / the twins, {name}", "Instructions", 1.0)
         worse = [it["entry"] for it in found if any(it["ours"][s] > it["twin"][s] for s in spills)]
         yield Row(f"Shaders that spill more, {name}", len(worse), 0, "", ", ".join(worse))
         yield mean(found, f"RADV pipeline creation / the twins, {name}", "seconds", 1.2)

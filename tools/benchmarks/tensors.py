@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Row
-from samples import CORPUS, ROOT, output, records
+from samples import CORPUS, records, run
+from vulkan import env, radv
 from workspace import Workspace
 
 PORTABLE = ["--cooperative-matrix", "none"]
@@ -29,14 +30,11 @@ MULTIPLY_ADDS = {r"v_wmma_\w*16x16x16": 16 * 16 * 16 // 32, r"v_dot2\w*": 2, r"v
 
 
 def on_radv(
-    work: Workspace, debug: str, *arguments: str | Path
+    work: Workspace, *arguments: str | Path, **debug: str
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs a census that builds pipelines."""
-    script = f'. "$0/env" && . "$0/radv/env" && export {debug} && exec "$@"'
     census = [work.ours, "census", "--check", "driver", "--no-validate", "--jobs", "1", *arguments]
-    return subprocess.run(
-        ["sh", "-c", script, ROOT / ".cache", *census], capture_output=True, check=False
-    )
+    return run(*env(radv("navi31") | debug), *census)
 
 
 @dataclass
@@ -50,8 +48,8 @@ class Code:
 
 
 def compiled(work: Workspace, *arguments: str | Path) -> Code:
-    debug = "METAL2VULKAN_DEBUG=launches RADV_DEBUG=shaders,shaderstats,nocache"
-    done = on_radv(work, debug, *arguments)
+    debug = {"METAL2VULKAN_DEBUG": "launches", "RADV_DEBUG": "shaders,shaderstats,nocache"}
+    done = on_radv(work, *arguments, **debug)
     dump = (done.stdout + done.stderr).decode(errors="replace")
     if done.returncode != 0 or "\ndisasm:" not in dump:
         sys.exit(f"RADV built no pipeline: {dump[-2000:]}")
@@ -77,7 +75,6 @@ def compiled(work: Workspace, *arguments: str | Path) -> Code:
 
 
 def tensors(work: Workspace) -> Iterator[Row]:
-    output(sys.executable, ROOT / "tools/radv")
     for name, source, entry, options in KERNELS:
         arguments = [str(CORPUS / source), "--entry", entry, *options]
         ours, portable = compiled(work, *arguments), compiled(work, *arguments, *PORTABLE)
@@ -92,7 +89,7 @@ def tensors(work: Workspace) -> Iterator[Row]:
         found = []
         for source, pattern, count in SAMPLE:
             chosen = [str(CORPUS / source), "--entry", pattern, f"--sample={count}", *options]
-            found += records(on_radv(work, "RADV_DEBUG=nocache", *chosen, "--json", "-").stdout)
+            found += records(on_radv(work, *chosen, "--json", "-").stdout)
         slowest = max(found, key=lambda it: it["milliseconds"])
         built = sum(it["status"] == "pass" for it in found)
         detail = f"`{slowest['entry']}`; {built} of {len(found)} built"

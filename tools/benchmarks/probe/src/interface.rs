@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use ash::vk;
-use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
 use std::collections::BTreeMap;
@@ -80,13 +79,7 @@ impl Module {
     }
 
     pub fn new(words: Vec<u32>) -> Result<Self> {
-        let mut parsed = Parsed(dr::load_words(&words).map_err(|error| anyhow!("{error}"))?);
-        // The twins do not ask for this promise, and a RADV that does not know it crashes.
-        let dr::Module { execution_modes, extensions, .. } = &mut parsed.0;
-        execution_modes
-            .retain(|it| it.operands[1] != ExecutionMode::MaximallyReconvergesKHR.into());
-        extensions.retain(|it| it.operands[0] != "SPV_KHR_maximal_reconvergence".into());
-        let words = parsed.0.assemble();
+        let parsed = Parsed(dr::load_words(&words).map_err(|error| anyhow!("{error}"))?);
         let entry = &parsed.0.entry_points.first().context("no entry point")?.operands;
         let stage = match entry[0].unwrap_execution_model() {
             ExecutionModel::Vertex => vk::ShaderStageFlags::VERTEX,

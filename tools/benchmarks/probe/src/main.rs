@@ -5,10 +5,12 @@
 //! |---|---|
 //! | `translate FILE...` | Seconds from bytes to words, without validation |
 //! | `race` | Seconds on the local driver, for each kernel of ours and its WGSL form |
+//! | `native JOB.json` | Seconds on the local driver, for a shader that was written for Vulkan |
 //! | `record` | Seconds to record a dispatch, through the runtime and on plain `ash` |
 //! | `twins OURS.spv TWIN.spv...` | What the local driver makes of each, with `OURS.json` beside it |
 
 mod interface;
+mod native;
 mod pipeline;
 mod plain;
 mod race;
@@ -29,6 +31,7 @@ fn main() -> Result<()> {
     match args.split_first().map(|(first, rest)| (first.as_str(), rest)) {
         Some(("translate", files)) => files.iter().try_for_each(|file| translate(file)),
         Some(("race", [])) => race::run(),
+        Some(("native", [job])) => native::run(job),
         Some(("record", [])) => record::run(),
         Some(("twins", files)) => {
             let driver = pipeline::Driver::open()?;
@@ -37,7 +40,9 @@ fn main() -> Result<()> {
             })
         }
         _ => {
-            bail!("expected `translate FILE...`, `race`, `record` or `twins OURS.spv TWIN.spv...`")
+            bail!(
+                "expected `translate FILE...`, `race`, `native JOB.json`, `record` or `twins OURS.spv TWIN.spv...`"
+            )
         }
     }
 }

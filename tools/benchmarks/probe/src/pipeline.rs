@@ -35,7 +35,8 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// The first device, with every core feature that it has but the robustness checks.
+    /// The first device, with every core feature that it has but the robustness checks, and with
+    /// maximal reconvergence.
     pub fn open() -> Result<Self> {
         // SAFETY: each structure outlives the call that reads it.
         unsafe {
@@ -49,15 +50,19 @@ impl Driver {
             let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
             let mut statistics =
                 vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
+            let mut reconvergence =
+                vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
             let mut features = vk::PhysicalDeviceFeatures2::default()
                 .push_next(&mut v11)
                 .push_next(&mut v12)
                 .push_next(&mut v13)
-                .push_next(&mut statistics);
+                .push_next(&mut statistics)
+                .push_next(&mut reconvergence);
             instance.get_physical_device_features2(physical, &mut features);
             features.features.robust_buffer_access = vk::FALSE;
             let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.])];
-            let extensions = [executables::NAME.as_ptr()];
+            let extensions = [executables::NAME, ash::khr::shader_maximal_reconvergence::NAME]
+                .map(|it| it.as_ptr());
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions)
