@@ -61,6 +61,8 @@ def first_launches(work: Workspace, name: str, target: str, **driver: str) -> It
         f"launch-{target}", "execute", *options, *work.selection(100), **driver
     )
     timed = [it for it in found if "first_launch_milliseconds" in it]
+    if not timed:
+        raise SystemExit(f"no kernel ran on {name}")
     late = [f"`{it['entry']}`" for it in found if it["status"] == "timeout"]
     each = list(map(seconds, timed))
     measure = f"First launch on {name}"

@@ -4,11 +4,13 @@ Each side is launched as llama.cpp's host launches it. For Vulkan that is a devi
 of 32, `half` arithmetic, no matrix hardware and no integer dot product, and sums in `float`.
 """
 
+import contextlib
 import json
 import math
 import random
 import re
 import struct
+import subprocess
 import sys
 from array import array
 from collections.abc import Iterator
@@ -17,7 +19,7 @@ from pathlib import Path
 
 import real_kernels
 import vulkan
-from measure import Row, paired
+from measure import Command, Row, paired
 from packages import CACHE, ensure, from_conda_forge
 from real_kernels import Kernel
 from samples import CORPUS, ROOT, output
@@ -178,7 +180,6 @@ class Race:
         for path, data in zip(self.buffers, contents.values(), strict=True):
             path.write_bytes(data)
         self.results = [self.folder / "ours.bin", self.folder / "native.bin"]
-        self.job = self.native_job()
 
     def native_job(self) -> Path:
         product, shader = self.product, self.product.shader
@@ -209,9 +210,20 @@ class Race:
         [least] = re.findall(r"least ([\d.]+) ms", output(*self.driver, *run).decode())
         return float(least) / 1e3
 
-    def native(self) -> float:
-        printed = output(*self.driver, self.work.probe, "native", self.job)
-        return float(min(json.loads(printed)["seconds"]))
+    def turns(self, count: int) -> Iterator[tuple[float, float]]:
+        """The seconds of our side and of the native one, in each turn."""
+        # It stays up, since lavapipe takes many seconds to compile the matrix products.
+        command: Command = [*self.driver, self.work.probe, "native", self.native_job()]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) as probe:
+            assert probe.stdin and probe.stdout
+            for _ in range(count):
+                with contextlib.suppress(BrokenPipeError):
+                    probe.stdin.write(b"\n")
+                answer = probe.stdout.readline() or sys.exit(f"`{self.work.probe} native` failed")
+                seconds = self.ours(), min(json.loads(answer)["seconds"])
+                self.check()
+                yield seconds
 
     def check(self) -> None:
         ours, native = (array("f", path.read_bytes()) for path in self.results)
@@ -225,9 +237,5 @@ def native(work: Workspace) -> Iterator[Row]:
     output(sys.executable, ROOT / "corpus/fetch.py", CORPUS, SOURCE)
     ensure(CACHE / "shaderc", SHADERC, from_conda_forge)
     for product in work.chosen(PRODUCTS):
-        race, ours, theirs = Race(work, product), [], []
-        for _ in range(work.turns or TURNS):
-            ours.append(race.ours())
-            theirs.append(race.native())
-            race.check()
+        ours, theirs = zip(*Race(work, product).turns(work.turns or TURNS), strict=True)
         yield paired(f"`{product.entry}` / llama.cpp's Vulkan shader", ours, theirs, 1.2)

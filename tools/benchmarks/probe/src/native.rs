@@ -44,15 +44,20 @@ impl Job {
     }
 }
 
-/// Prints the device's seconds for each run. The driver may compile during the first.
+/// Takes a turn for each line of standard input, so that the driver compiles only once while another
+/// program runs between the turns. After each, prints the device's seconds for each of its runs.
 pub fn run(path: &str) -> Result<()> {
     let (job, host) = (Job::read(path)?, Host::open()?);
     let buffers = job.buffers.iter().map(|file| host.buffer(&fs::read(file)?));
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let seconds = host.time(&job, &buffers)?;
+    let (commands, clock) = host.record(&job, &buffers)?;
     let (binding, file) = &job.save;
-    fs::write(file, &*buffers.get(*binding).context("no such binding to save")?.mapped)?;
-    println!("{}", json!({ "seconds": seconds }));
+    for _ in std::io::stdin().lines().map_while(Result::ok) {
+        let seconds = (0..job.runs).map(|_| host.time(commands, clock));
+        let seconds = seconds.collect::<Result<Vec<_>>>()?;
+        fs::write(file, &*buffers.get(*binding).context("no such binding to save")?.mapped)?;
+        println!("{}", json!({ "seconds": seconds }));
+    }
     Ok(())
 }
 
@@ -168,8 +173,8 @@ impl Host {
         }
     }
 
-    /// The seconds between timestamps before and after the dispatch, for each run.
-    fn time(&self, job: &Job, buffers: &[Buffer]) -> Result<Vec<f64>> {
+    /// Records the dispatch between two timestamps.
+    fn record(&self, job: &Job, buffers: &[Buffer]) -> Result<(vk::CommandBuffer, vk::QueryPool)> {
         type Stages = vk::PipelineStageFlags;
         let (device, [x, y, z]) = (&self.device, job.groups);
         let (set, set_layout) = self.set(buffers)?;
@@ -179,7 +184,7 @@ impl Host {
         let to_host = [vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::SHADER_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ)];
-        // SAFETY: each structure outlives the call that reads it, and each run ends before the next.
+        // SAFETY: each structure outlives the call that reads it.
         unsafe {
             let layouts = [set_layout];
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
@@ -189,8 +194,7 @@ impl Host {
             let clock = device.create_query_pool(&info.query_count(2), None)?;
             let pool = device.create_command_pool(&Default::default(), None)?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(pool);
-            let list = device.allocate_command_buffers(&info.command_buffer_count(1))?;
-            let commands = list[0];
+            let commands = device.allocate_command_buffers(&info.command_buffer_count(1))?[0];
 
             device.begin_command_buffer(commands, &Default::default())?;
             device.cmd_reset_query_pool(commands, clock, 0, 2);
@@ -203,17 +207,21 @@ impl Host {
             let (from, to, flags) = (Stages::COMPUTE_SHADER, Stages::HOST, Default::default());
             device.cmd_pipeline_barrier(commands, from, to, flags, &to_host, &[], &[]);
             device.end_command_buffer(commands)?;
-
-            let run = |_| {
-                let work = [vk::SubmitInfo::default().command_buffers(&list)];
-                device.queue_submit(device.get_device_queue(0, 0), &work, Default::default())?;
-                device.device_wait_idle()?;
-                let mut ticks = [0_u64; 2];
-                let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-                device.get_query_pool_results(clock, 0, &mut ticks, flags)?;
-                Ok((ticks[1] - ticks[0]) as f64 * self.seconds_per_tick)
-            };
-            (0..job.runs).map(run).collect()
+            Ok((commands, clock))
         }
+    }
+
+    /// Runs the commands, and gives the seconds between their timestamps.
+    fn time(&self, commands: vk::CommandBuffer, clock: vk::QueryPool) -> Result<f64> {
+        let (device, list, mut ticks) = (&self.device, [commands], [0_u64; 2]);
+        let work = [vk::SubmitInfo::default().command_buffers(&list)];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the commands are recorded, and each run ends before the next.
+        unsafe {
+            device.queue_submit(device.get_device_queue(0, 0), &work, Default::default())?;
+            device.device_wait_idle()?;
+            device.get_query_pool_results(clock, 0, &mut ticks, flags)?;
+        }
+        Ok((ticks[1] - ticks[0]) as f64 * self.seconds_per_tick)
     }
 }
