@@ -1,12 +1,49 @@
-//! Gives the crate a fingerprint of its own source, so that cache keys change with the compiler.
+//! Gives the crate a fingerprint of its own source, so that cache keys change with the compiler,
+//! and on Linux links the command so that it starts quickly.
 
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::process::Command;
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rustc-env=METAL2VULKAN_FINGERPRINT={}", fingerprint(Path::new("src"))?);
+    let has = |name, word| env::var(name).is_ok_and(|it| it.split(',').any(|it| it == word));
+    if has("CARGO_CFG_FEATURE", "cli")
+        && has("CARGO_CFG_TARGET_OS", "linux")
+        && has("CARGO_CFG_TARGET_ENV", "gnu")
+        && !has("CARGO_CFG_TARGET_FEATURE", "crt-static")
+        && env::var_os("HOST") == env::var_os("TARGET")
+    {
+        // At a fixed address, the loader need not change 25,000 pointers, and copy their pages.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+        if has("CARGO_CFG_FEATURE", "validate") {
+            link_runtime_into_command()?;
+        }
+    }
+    Ok(())
+}
+
+/// Loading GCC's runtime as shared libraries takes a seventh of a small translation's time. So the
+/// command, but not the library, takes their archives where those are installed.
+///
+/// Other crates ask for the libraries by name. The linker first finds a script of that name in our
+/// folder, which stands for the archives.
+fn link_runtime_into_command() -> io::Result<()> {
+    let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
+    let find = |name: &&str| {
+        let said = Command::new(&linker).arg(format!("-print-file-name={name}")).output().ok()?;
+        let path = String::from_utf8(said.stdout).ok()?.trim().to_owned();
+        (Path::new(&path).is_absolute() && Path::new(&path).is_file())
+            .then(|| format!("\"{path}\""))
+    };
+    let archives = ["libstdc++.a", "libgcc_eh.a", "libgcc.a"].iter().map(find);
+    let Some(archives) = archives.collect::<Option<Vec<_>>>() else { return Ok(()) };
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
+    fs::write(folder.join("libstdc++.so"), format!("GROUP({})", archives.join(" ")))?;
+    fs::write(folder.join("libgcc_s.so"), format!("GROUP({})", archives[1..].join(" ")))?;
+    println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     Ok(())
 }
 

@@ -34,7 +34,8 @@ pub fn decode(types: &Types, function: &Function) -> Result<Intrinsic> {
         [name] => runtime(name),
         _ => None,
     };
-    match (row, refused_feature(name)) {
+    let feature = row.is_none().then(|| refused_feature(name)).flatten();
+    match (row, feature) {
         (Some((intrinsic, signature)), _)
             if fits(types, function, signature) && sizes_fit(types, function, intrinsic) =>
         {

@@ -27,16 +27,17 @@ enum Contents {
 
 impl Contents {
     fn of(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
         let stream: Box<dyn Read> = if is_stdio(path) {
             Box::new(io::stdin())
         } else {
             let file = File::open(path)?;
-            if file.metadata().is_ok_and(|about| about.is_file() && about.len() >= LARGE_BYTES) {
-                return Ok(Self::Large(OpenFile::new(file)?));
+            match file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len()) {
+                Some(LARGE_BYTES..) => return Ok(Self::Large(OpenFile::new(file)?)),
+                length => bytes.reserve(length.unwrap_or(0) as usize),
             }
             Box::new(file)
         };
-        let mut bytes = Vec::new();
         let length = stream.take(STREAM_BYTES + 1).read_to_end(&mut bytes)? as u64;
         ensure!(length <= STREAM_BYTES, "a stream is limited to {STREAM_BYTES} bytes");
         Ok(Self::Whole(bytes))

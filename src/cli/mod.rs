@@ -13,6 +13,8 @@ mod files;
 mod folder;
 mod format;
 mod given;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod input;
 mod launch;
 mod list;
@@ -103,8 +105,13 @@ impl Command {
     }
 }
 
+/// The arguments of a translation that names no command.
+fn default_grammar() -> clap::Command {
+    translate::Args::augment_args(clap::Command::new("metal2vulkan"))
+}
+
 fn grammar() -> clap::Command {
-    Command::augment_subcommands(translate::Args::augment_args(clap::Command::new("metal2vulkan")))
+    Command::augment_subcommands(default_grammar())
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .long_about(None)
@@ -116,10 +123,7 @@ fn grammar() -> clap::Command {
 }
 
 /// A first word that is no command counts as the input, which would hide a typing mistake.
-fn refuse_mistyped_command(grammar: &clap::Command) -> anyhow::Result<()> {
-    let first = std::env::args_os().nth(1).unwrap_or_default();
-    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let Some(word) = first.to_str().filter(is_word) else { return Ok(()) };
+fn refuse_mistyped_command(grammar: &clap::Command, word: &str) -> anyhow::Result<()> {
     let names = grammar.get_subcommands().map(clap::Command::get_name).chain(["help"]);
     match names.map(|name| (strsim::osa_distance(word, name), name)).min() {
         Some((1..=2, name)) if !std::path::Path::new(word).exists() => {
@@ -129,11 +133,27 @@ fn refuse_mistyped_command(grammar: &clap::Command) -> anyhow::Result<()> {
     }
 }
 
+/// Building the grammar of every command takes as long as a small translation. So it is built only
+/// if the first argument may be a command, or for help or an error.
+fn parse_arguments() -> anyhow::Result<clap::ArgMatches> {
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let word = first.to_str().filter(|word| is_word(word) || Command::has_subcommand(word));
+    let Some(word) = word else {
+        return Ok(default_grammar().try_get_matches().unwrap_or_else(|_| grammar().get_matches()));
+    };
+    let grammar = grammar();
+    refuse_mistyped_command(&grammar, word)?;
+    Ok(grammar.get_matches())
+}
+
 /// Runs the `metal2vulkan` command.
 pub fn main() -> ExitCode {
     crate::engines::vulkan::avoid_code_of_other_widths();
     #[cfg(all(feature = "validate", unix))]
     allocator::handle_cpp_allocation_failure();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::keep_freed_memory();
     status::record_panics();
     let result = status::catch(|| {
         let env = Environment::read()?;
@@ -141,9 +161,7 @@ pub fn main() -> ExitCode {
             files::print(&environment::help())?;
             return Ok(Status::Success);
         }
-        let grammar = grammar();
-        refuse_mistyped_command(&grammar)?;
-        let matches = grammar.get_matches();
+        let matches = parse_arguments()?;
         let command = match matches.subcommand() {
             Some(_) => Command::from_arg_matches(&matches),
             None => translate::Args::from_arg_matches(&matches).map(Command::Translate),

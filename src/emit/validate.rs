@@ -58,25 +58,33 @@ fn built_in(shader: &Shader) -> Result<Option<String>> {
     if !has_room_to_validate(&shader.words) {
         return Err(out_of_memory(shader));
     }
-    Ok(first_complaint(shader))
+    // Naming every id takes a fifth of the validator's time, and only a complaint shows the names.
+    Ok(first_complaint(shader, false).map(|plain| first_complaint(shader, true).unwrap_or(plain)))
 }
 
 /// Calls the C API itself. The safe `spirv-tools` crate also refers to the optimizer, which
 /// `tools/cxx` leaves out of the build.
 #[cfg(feature = "validate")]
 #[allow(unsafe_code, reason = "SPIRV-Tools' C API")]
-fn first_complaint(Shader { words, reflection }: &Shader) -> Option<String> {
+fn first_complaint(Shader { words, reflection }: &Shader, with_names: bool) -> Option<String> {
     use spirv_tools_sys::shared::{self, Binary, SpirvResult, TargetEnv};
     use spirv_tools_sys::{diagnostics, val};
+    unsafe extern "C" {
+        fn spvValidatorOptionsSetFriendlyNames(options: *mut val::ValidatorOptions, is_on: bool);
+    }
     let binary = Binary { code: words.as_ptr(), size: words.len() };
     let is_older = reflection.vulkan_version < crate::interface::VulkanVersion::V1_3;
     let environment = if is_older { TargetEnv::Vulkan_1_2 } else { TargetEnv::Vulkan_1_3 };
     let mut diagnostic = std::ptr::null_mut();
-    // SAFETY: a context for a known environment is not null, and `words` outlives the call. The
-    // diagnostic stays null or holds a C string, which is copied before it is destroyed.
+    // SAFETY: the options and a context for a known environment are not null, and `words` outlives
+    // the call. The diagnostic stays null or holds a C string, which is copied before it is
+    // destroyed.
     let (result, said) = unsafe {
         let context = shared::context_create(environment);
-        let result = val::validate(context, &binary, &mut diagnostic);
+        let options = val::validator_options_create();
+        spvValidatorOptionsSetFriendlyNames(options, with_names);
+        let result = val::validate_with_options(context, options, &binary, &mut diagnostic);
+        val::validator_options_destroy(options);
         let said = (diagnostic.as_ref())
             .map(|it| std::ffi::CStr::from_ptr(it.error).to_string_lossy().into_owned());
         diagnostics::diagnostic_destroy(diagnostic);
