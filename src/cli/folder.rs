@@ -11,6 +11,8 @@ use crate::{Entry, Library};
 use anyhow::{Context, Result};
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{self, Path};
 
@@ -57,8 +59,12 @@ pub fn fill(
         let files = paths.iter().zip(&products).map(|(path, it)| (path.as_path(), &it.1[..]));
         files::write_all(&files.collect::<Vec<_>>()).map(|()| None)
     };
-    let outcomes: Vec<_> = jobs.par_iter().with_max_len(16).map(write).collect::<Result<_>>()?;
-    let failures: Vec<_> = outcomes.iter().flatten().map(status::report).collect();
+    // Each thread takes the largest function that is left, so that they all end together.
+    let mut queue: Vec<_> = jobs.iter().enumerate().collect();
+    queue.sort_by_key(|(_, (entry, _))| Reverse(entry.module.len()));
+    let outcomes = queue.into_iter().par_bridge().map(|(place, job)| Ok((place, write(job)?)));
+    let outcomes: BTreeMap<_, _> = outcomes.collect::<Result<_>>()?;
+    let failures: Vec<_> = outcomes.values().flatten().map(status::report).collect();
     if !failures.is_empty() {
         let written = jobs.len() - failures.len();
         note(&format!("Wrote {written} of {} functions.", jobs.len()));

@@ -21,7 +21,8 @@ fn large_library() -> Vec<u8> {
     metallib(&[("a", &a), ("b", &b), ("c", &[c, vec![0; 2 << 20]].concat())])
 }
 
-/// The validator of the first function makes the change, so that it comes at a known moment.
+/// The validator of the largest function, which is translated first, makes the change. So it comes
+/// at a known moment.
 #[test]
 fn a_library_that_changes_while_it_is_read_is_refused() {
     let library = large_library();
@@ -36,8 +37,8 @@ fn a_library_that_changes_while_it_is_read_is_refused() {
         let outcome = validating_with(&folder, change, "lib -o out/").run();
         outcome.refusal("lib: the file changed while it was being read");
         assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
-        assert_eq!(folder.names("out"), ["a.json", "a.spv"]);
-        assert_eq!(folder.read("out/a.spv"), folder.read("before/a.spv"));
+        assert_eq!(folder.names("out"), ["c.json", "c.spv"]);
+        assert_eq!(folder.read("out/c.spv"), folder.read("before/c.spv"));
     }
 }
 
