@@ -74,7 +74,7 @@ impl BlockOrder {
         }
         sort_by_barriers(module, body, &cfg, &loops, &mut blocks);
         blocks.push(end);
-        let mut position = SecondaryMap::new();
+        let mut position = cfg.table(0);
         (0..).zip(&blocks).for_each(|(at, &block)| position[block] = at);
         Self { blocks, position, latch }
     }
@@ -113,7 +113,7 @@ impl BlockOrder {
 fn sort_by_barriers(module: &Module, body: &Body, cfg: &Cfg, loops: &Loops, blocks: &mut [Block]) {
     let is_barrier = |&inst: &Inst| orders_threadgroup(module, &body[inst]);
     let starts_loop = |block| loops.depth(block) == 1 && loops.is_header(block);
-    let mut reached = SecondaryMap::<Block, u32>::new();
+    let mut reached = cfg.table(0_u32);
     for group in blocks.chunk_by(|_, &next| loops.depth(next) > 0 && !starts_loop(next)) {
         let before = cfg.incoming(group[0]).iter().map(|edge| reached[edge.from]).max();
         let own = group.iter().any(|&block| body[block].insts.iter().any(is_barrier));

@@ -21,7 +21,7 @@ impl Dominators {
         for rank in (1..parents.len()).rev() {
             sizes[parents[rank]] += sizes[rank];
         }
-        let mut tree = Self { parent: SecondaryMap::new(), subtree: SecondaryMap::new() };
+        let mut tree = Self { parent: cfg.table(None), subtree: cfg.table(0..0) };
         tree.subtree[Block::ENTRY] = 0..sizes[0];
         let mut next_free = vec![1; parents.len()];
         for (rank, &block) in cfg.order.iter().enumerate().skip(1) {

@@ -28,7 +28,7 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
-        let mut loops = Self { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut loops = Self { all: PrimaryMap::new(), innermost: cfg.table(None) };
         // Each loop is in one set with the loops yet found around it.
         let mut nests = InPlaceUnificationTable::<Loop>::new();
         let sources = |block| cfg.incoming(block).iter().map(|edge| edge.from);

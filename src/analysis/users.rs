@@ -13,7 +13,7 @@ pub struct Users {
 
 impl Users {
     pub fn new(body: &Body, cfg: &Cfg) -> Self {
-        let (mut first, mut links) = (SecondaryMap::with_capacity(body.insts.len()), Vec::new());
+        let (mut first, mut links) = (body.table(0), Vec::with_capacity(body.insts.len()));
         let mut add = |user: Inst, value: &Value| {
             if let Value::Inst(value) = *value {
                 links.push((user, first[value]));

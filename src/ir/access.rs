@@ -25,7 +25,18 @@ pub struct Access {
 
 impl InstData {
     /// What this instruction does through pointers.
+    // Most instructions do nothing, and a caller learns that without a call.
+    #[inline(always)]
     pub fn accesses(&self, module: &Module, body: &Body) -> SmallVec<[Access; 2]> {
+        match self.op.info().memory {
+            MemoryUse::Pointers { .. } => self.list_accesses(module, body),
+            MemoryUse::None | MemoryUse::Variable(_) | MemoryUse::Orders | MemoryUse::Untracked => {
+                SmallVec::new()
+            }
+        }
+    }
+
+    fn list_accesses(&self, module: &Module, body: &Body) -> SmallVec<[Access; 2]> {
         let MemoryUse::Pointers { operands, align, atomic } = self.op.info().memory else {
             return SmallVec::new();
         };

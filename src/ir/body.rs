@@ -1,13 +1,13 @@
 //! The instructions and blocks of one function.
 //!
-//! A [`Body`] owns two tables, of instructions and of blocks, and ids index them. Nothing is ever
-//! taken out of a table: an instruction is deleted by dropping it from its block's list. There are no
-//! use lists. To replace a value, a pass turns its instruction into an alias, and one later walk
-//! updates every use.
+//! A [`Body`] owns two tables, of instructions and of blocks, and ids index them. An instruction is
+//! deleted by dropping it from its block's list, and stays in the table until
+//! [`super::compact_instructions`] runs. There are no use lists. To replace a value, a pass turns its
+//! instruction into an alias, and one later walk updates every use.
 
 use super::{Const, Flags, Op, SsaVariable, Type, id};
 use crate::error::Place;
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -239,6 +239,14 @@ impl Default for Body {
 }
 
 impl Body {
+    /// A table with this value for each instruction. It is much faster to fill than one that grows
+    /// an entry at a time.
+    pub fn table<T: Clone>(&self, default: T) -> SecondaryMap<Inst, T> {
+        let mut table = SecondaryMap::with_default(default);
+        table.resize(self.insts.len());
+        table
+    }
+
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
     }
@@ -265,10 +273,19 @@ impl Body {
     }
 
     /// The value that a chain of aliases ends in. Shortens the chain.
+    #[inline]
     pub fn resolve(&mut self, value: Value) -> Value {
+        if self.is_alias(value) { self.follow_aliases(value) } else { value }
+    }
+
+    fn is_alias(&self, value: Value) -> bool {
+        self.def(value).is_some_and(|def| matches!(def.op, Op::Alias))
+    }
+
+    fn follow_aliases(&mut self, value: Value) -> Value {
         let mut end = value;
         while let Value::Inst(inst) = end
-            && self[inst].op == Op::Alias
+            && matches!(self[inst].op, Op::Alias)
         {
             end = self[inst].args[0];
         }
@@ -283,8 +300,9 @@ impl Body {
 
     /// Resolves the operands of one instruction.
     pub fn resolve_args(&mut self, inst: Inst) {
-        let is_alias = |&arg: &Value| self.def(arg).is_some_and(|def| matches!(def.op, Op::Alias));
-        let Some(first) = self[inst].args.iter().position(is_alias) else { return };
+        let Some(first) = self[inst].args.iter().position(|&arg| self.is_alias(arg)) else {
+            return;
+        };
         for index in first..self[inst].args.len() {
             self[inst].args[index] = self.resolve(self[inst].args[index]);
         }
@@ -299,8 +317,9 @@ impl Body {
                 !matches!(self[inst].op, Op::Alias)
             });
             self[block].insts = insts;
-            let is_alias = |def: &InstData| matches!(def.op, Op::Alias);
-            if self[block].terminator.uses().any(|value| self.def(value).is_some_and(is_alias)) {
+            let end = &self[block].terminator;
+            let has_alias = |edge: &Edge| edge.args.iter().any(|&arg| self.is_alias(arg));
+            if end.operand.is_some_and(|it| self.is_alias(it)) || end.edges.iter().any(has_alias) {
                 let mut end = std::mem::take(&mut self[block].terminator);
                 end.uses_mut().for_each(|value| *value = self.resolve(*value));
                 self[block].terminator = end;

@@ -40,6 +40,8 @@ pub enum ConstData {
 pub struct Consts {
     entries: PrimaryMap<Const, (Type, ConstData)>,
     ids: HashMap<(Type, ConstData), Const>,
+    /// The ids of [`ConstData::Bits`]. Most look-ups are for those, and this key is cheaper.
+    numbers: HashMap<(Type, u64), Const>,
 }
 
 impl Index<Const> for Consts {
@@ -74,9 +76,11 @@ impl Consts {
         let numeric =
             matches!(types[ty], TypeData::Int(_) | TypeData::Signed(_) | TypeData::Float(_));
         let data = match data {
-            ConstData::Zero if numeric && !types.is_big_int(ty) => ConstData::Bits(0),
+            ConstData::Zero if numeric && !types.is_big_int(ty) => {
+                return self.number(types, ty, 0);
+            }
             ConstData::Big(words) => big(words.into_vec(), types.bits(ty)),
-            ConstData::Bits(bits) => ConstData::Bits(bits & mask(types.bits(ty))),
+            ConstData::Bits(bits) => return self.number(types, ty, bits),
             ConstData::Parts(parts) if parts.iter().all(|&p| self.is_zero(p)) => ConstData::Zero,
             ConstData::Parts(parts) if parts.iter().all(|&p| self[p] == ConstData::Undef) => {
                 ConstData::Undef
@@ -84,6 +88,16 @@ impl Consts {
             data => data,
         };
         *self.ids.entry((ty, data)).or_insert_with_key(|key| self.entries.push(key.clone()))
+    }
+
+    fn number(&mut self, types: &Types, ty: Type, bits: u64) -> Const {
+        let bits = bits & mask(types.bits(ty));
+        if let Some(&known) = self.numbers.get(&(ty, bits)) {
+            return known;
+        }
+        let new = self.entries.push((ty, ConstData::Bits(bits)));
+        self.numbers.insert((ty, bits), new);
+        new
     }
 
     /// Every constant, each after its parts and operands.
@@ -115,7 +129,7 @@ impl Consts {
 
     /// A number, or a vector with that number in every lane.
     pub fn splat(&mut self, types: &Types, ty: Type, bits: u64) -> Const {
-        let scalar = self.intern(types, types.scalar(ty), ConstData::Bits(bits));
+        let scalar = self.number(types, types.scalar(ty), bits);
         match types[ty] {
             TypeData::Vector(_, lanes) => {
                 self.intern(types, ty, ConstData::Parts(vec![scalar; lanes as usize].into()))

@@ -11,6 +11,7 @@
 mod access;
 mod body;
 mod builder;
+mod compact;
 mod constant;
 mod effect;
 mod flags;
@@ -33,6 +34,7 @@ mod types;
 pub use access::*;
 pub use body::*;
 pub use builder::{Builder, Operand, fold::evaluate};
+pub use compact::*;
 pub use constant::*;
 pub use effect::*;
 pub use flags::*;

@@ -9,7 +9,7 @@ use super::program::Program;
 use crate::analysis::verify_body;
 use crate::error::{Error, Result};
 use crate::interface::{Options, Topic};
-use crate::ir::{Body, Module, print_body};
+use crate::ir::{Body, Module, compact_blocks, compact_instructions, print_body};
 use std::fmt::Write;
 
 /// One step of a translation.
@@ -47,6 +47,9 @@ pub fn run(program: &mut Program<'_>, passes: &[Pass]) -> Result<()> {
     let mut ledger = Ledger::default();
     for pass in passes {
         options.proceed()?;
+        let sizes =
+            |program: &Program<'_>| program.bodies().map(|it| it.insts.len()).sum::<usize>();
+        let size_before = sizes(program);
         match pass.work {
             Work::EachBody(work) => options.debug.time(pass.name, || {
                 let (module, mut bodies) = program.bodies_mut();
@@ -54,6 +57,13 @@ pub fn run(program: &mut Program<'_>, passes: &[Pass]) -> Result<()> {
             })?,
             Work::Program(work) => options.debug.time(pass.name, || work(program))?,
             Work::ContractOnly => {}
+        }
+        // A pass that leaves much garbage also adds instructions, or compacts them itself.
+        if sizes(program).abs_diff(size_before) > size_before / 8 {
+            for body in program.bodies_mut().1 {
+                compact_instructions(body);
+                compact_blocks(body);
+            }
         }
         // The emitter, which ends the list, changes nothing and promises nothing.
         if !matches!(pass, Pass { work: Work::ContractOnly, establishes: [], .. }) {

@@ -29,7 +29,7 @@ impl Located {
 
 /// Locates the pointers into thread and threadgroup memory.
 pub fn locate(module: &Module, body: &Body, cfg: &Cfg) -> Locations {
-    let mut located = Locations::new();
+    let mut located: Locations = body.table(None);
     let mut ranges = None;
     for &inst in cfg.order.iter().flat_map(|&block| &body[block].insts) {
         let data = &body[inst];

@@ -40,7 +40,7 @@ impl<'m> Verifier<'m> {
                 .map_err(|error| error.at(data.terminator.loc))?;
         }
         let cfg = Cfg::new(body);
-        let mut positions = SecondaryMap::<_, Option<_>>::with_capacity(body.insts.len());
+        let mut positions = body.table(None);
         for &block in &cfg.order {
             let params = body[block].params.iter().map(|param| (0, param));
             for (index, &inst) in params.chain((1..).zip(&body[block].insts)) {

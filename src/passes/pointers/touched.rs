@@ -22,7 +22,7 @@ const WRAPS: i64 = 1 << 32;
 
 /// Records the range of each buffer that the body accesses.
 pub fn note(module: &Module, body: &Body, cfg: &Cfg, facts: &PointsTo, resources: &mut Resources) {
-    let mut offsets = Offsets { module, body, cfg, known: SecondaryMap::new(), integers: None };
+    let mut offsets = Offsets { module, body, cfg, known: body.table(None), integers: None };
     let mut reached = BTreeMap::<_, Option<Bounds>>::new();
     for &block in &cfg.order {
         for (index, &param) in body[block].params.iter().enumerate() {

@@ -1,10 +1,10 @@
 //! Removes the branches and the blocks that do nothing.
 
 use crate::analysis::Cfg;
-use crate::ir::{Block, Body, Exit};
+use crate::ir::{Block, Body, Exit, compact_instructions};
 
 /// Removes branches whose arms are empty, and joins each block to its only predecessor. Gives
-/// whether a branch went, which may leave its condition dead.
+/// whether a branch went, which may leave its condition dead. Instructions may get new ids.
 pub fn join(body: &mut Body) -> bool {
     let mut removed = false;
     let mut cfg = Cfg::new(body);
@@ -47,6 +47,7 @@ pub fn join(body: &mut Body) -> bool {
     if aliased {
         body.resolve_aliases();
     }
+    compact_instructions(body);
     removed
 }
 

@@ -5,7 +5,7 @@
 
 use crate::analysis::Cfg;
 use crate::ir::{Block, Body, Effect, Inst, Op, Value};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 pub fn remove(body: &mut Body) {
     let cfg = Cfg::new(body);
@@ -26,7 +26,7 @@ pub fn remove(body: &mut Body) {
 }
 
 fn live_values(body: &Body, cfg: &Cfg) -> EntitySet<Inst> {
-    let mut homes = SecondaryMap::<Inst, (Block, u32)>::with_default((Block::ENTRY, 0));
+    let mut homes = body.table((Block::ENTRY, 0));
     let mut pending: Vec<Value> = Vec::new();
     for &block in &cfg.order {
         for (index, &param) in (0..).zip(&body[block].params) {
@@ -40,8 +40,8 @@ fn live_values(body: &Body, cfg: &Cfg) -> EntitySet<Inst> {
     let mut live = EntitySet::with_capacity(body.insts.len());
     while let Some(value) = pending.pop() {
         let Some(inst) = value.as_inst().filter(|&inst| live.insert(inst)) else { continue };
-        pending.extend(&body[inst].args);
-        if body[inst].op == Op::Param {
+        pending.extend_from_slice(&body[inst].args);
+        if matches!(body[inst].op, Op::Param) {
             let (block, index) = homes[inst];
             let edges = cfg.incoming(block).iter();
             pending.extend(edges.map(|edge| body.edge(*edge).args[index as usize]));

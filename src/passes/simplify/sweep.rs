@@ -29,9 +29,9 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
     let dominators = Dominators::new(&cfg);
     let count = cfg.order.iter().map(|&block| body[block].insts.len()).sum();
     let (b, known) = (Builder::new(module, body, Block::ENTRY), HashTable::with_capacity(count));
-    let (taken, hasher) = Default::default();
+    let (taken, hasher) = (cfg.table(Default::default()), Default::default());
     let mut sweep = Sweep { b, cfg, dominators, taken, known, hasher };
-    let mut headers = Vec::new();
+    let (mut headers, mut waiting) = (Vec::new(), Vec::new());
     for rank in 0..sweep.cfg.order.len() {
         let block = sweep.cfg.order[rank];
         let later = |edge: &&Incoming| sweep.cfg.rank(edge.from) as usize >= rank;
@@ -44,7 +44,7 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
         if !ahead.is_empty() {
             headers.push(block);
         }
-        sweep.fold_block(block);
+        sweep.fold_block(block, &mut waiting);
     }
     let mut again = false;
     for &block in headers.iter().rev() {
@@ -80,7 +80,7 @@ impl Sweep<'_> {
                 (Some(value), _) | (None, Some(value)) => value,
             };
             let entered_ahead = self.taken[block].is_empty();
-            if self.b.body[param].op == Op::Param && !entered_ahead {
+            if matches!(self.b.body[param].op, Op::Param) && !entered_ahead {
                 self.b.body.replace(param, value);
                 changed = true;
             }
@@ -88,10 +88,11 @@ impl Sweep<'_> {
         changed
     }
 
-    fn fold_block(&mut self, block: Block) {
+    /// `waiting` is an empty list, which is lent so that no block has to allocate one.
+    fn fold_block(&mut self, block: Block, waiting: &mut Vec<Inst>) {
         self.b.block = block;
-        let count = self.b.body[block].insts.len();
-        for inst in std::mem::replace(&mut self.b.body[block].insts, Vec::with_capacity(count)) {
+        waiting.append(&mut self.b.body[block].insts);
+        for inst in waiting.drain(..) {
             self.b.body.resolve_args(inst);
             match self.fold_inst(inst, block) {
                 Some(value) => self.b.body.replace(inst, value),

@@ -20,7 +20,7 @@ pub struct Placement {
 pub fn measure(body: &Body, cfg: &Cfg, end: Block) -> SecondaryMap<Block, Placement> {
     let dominators = Dominators::new(cfg);
     let loops = Loops::new(cfg, &dominators);
-    let mut placements = SecondaryMap::<Block, Placement>::with_capacity(body.blocks.len());
+    let mut placements = cfg.table(Placement::default());
     let mut exits = SecondaryMap::<Loop, Vec<Block>>::new();
     for &block in &cfg.order {
         let heads_loop = loops.is_header(block);

@@ -48,7 +48,7 @@ pub fn lay_out(module: &mut Module, body: &mut Body, end: Block) -> Result<Vec<B
         scopes: vec![Scope::default()],
         regions: vec![Region::new(0, [Block::ENTRY; 3])],
         clock: 0,
-        arrivals: SecondaryMap::new(),
+        arrivals: cfg.table(Default::default()),
         headers: SecondaryMap::new(),
     };
     layout.enter(Block::ENTRY);
