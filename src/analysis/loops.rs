@@ -65,6 +65,15 @@ impl Loops {
         self.innermost[block]
     }
 
+    /// The innermost loop that is, or holds, each of these two.
+    pub fn common(&self, mut one: Loop, mut other: Loop) -> Option<Loop> {
+        while one != other {
+            let inner = if one < other { &mut one } else { &mut other };
+            *inner = self.all[*inner].parent?;
+        }
+        Some(one)
+    }
+
     /// How many loops hold the block.
     pub fn depth(&self, block: Block) -> u32 {
         self.innermost[block].map_or(0, |id| self.all[id].depth)

@@ -4,11 +4,12 @@
 //! et al.), but gets one only where a read asks for it. The definition that reaches a block is
 //! found by binary search, so a variable costs nothing in the blocks that it merely lives through.
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Loop, Loops};
 use crate::ir::{
     Block, Body, ConstData, Effect, Inst, InstData, Module, Op, SsaVariable, Type, Value,
 };
 use cranelift_entity::SecondaryMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 /// Removes every [`Op::Get`] and [`Op::Set`]. A variable is undefined until it is set.
@@ -18,21 +19,28 @@ pub fn promote(module: &mut Module, body: &mut Body) {
     }
 }
 
-/// Repairs the uses that their definition no longer dominates: each sees the latest execution of the
-/// definition, or an undefined value if there was none. Variables stay as they are.
+/// Repairs the uses that their definition dominated until guards were put around code. A thread that
+/// skips the definition gets an undefined value, and none from an earlier turn of a loop. The graph
+/// must be reducible. Variables stay as they are.
 pub fn repair(module: &mut Module, body: &mut Body) {
     let (graph, first) = (Graph::new(body), body.ssa_variables.len());
     graph.demote_undominated_uses(body);
     if body.ssa_variables.len() > first {
-        graph.promote(module, body, first, &|_, _| None);
+        Graph { repaired: Some((first, Travel::Forward)), ..graph }.promote(
+            module,
+            body,
+            first,
+            &|_, _| None,
+        );
     }
 }
 
-/// [`repair`] and [`promote`] at once, for a caller who knows which paths cannot be taken.
+/// [`promote`] for a body whose edges have changed in any way. A use that its definition no longer
+/// dominates sees the latest execution of the definition, or an undefined value if there was none.
 ///
 /// `known` may say what a variable holds at the start of a block: zero, or an undefined value. It is
 /// asked about the entry and about each block where assignments meet, also for the variables that
-/// repair adds.
+/// carry such definitions.
 pub fn rebuild(module: &mut Module, body: &mut Body, known: Known<'_>) {
     let graph = Graph::new(body);
     graph.demote_undominated_uses(body);
@@ -44,6 +52,18 @@ pub type Known<'a> = &'a dyn Fn(SsaVariable, Block) -> Option<ConstData>;
 struct Graph {
     cfg: Cfg,
     dominators: Dominators,
+    loops: Loops,
+    /// For each rank, the highest rank of a block that may lead to it.
+    horizons: Vec<u32>,
+    /// The first of the variables that repair uses, and what is known of those.
+    repaired: Option<(usize, Travel)>,
+}
+
+/// The ways that a value can take from its definition to its uses.
+#[derive(Clone, Copy, PartialEq)]
+enum Travel {
+    /// It passes the header of no loop that holds the definition.
+    Forward,
 }
 
 /// What is left of a variable once the reads that follow an assignment in their block are resolved.
@@ -75,20 +95,42 @@ struct Phi {
 
 type Frontiers = SecondaryMap<Block, SmallVec<[Block; 2]>>;
 
+/// A path leads to a lower rank only by edges that go back, so those that overlap are joined.
+fn horizons(cfg: &Cfg) -> Vec<u32> {
+    let mut horizon = 0;
+    let reach = |(rank, &block): (u32, &Block)| {
+        let sources = cfg.incoming(block).iter().map(|edge| cfg.rank(edge.from));
+        horizon = sources.fold(horizon.max(rank), u32::max);
+        horizon
+    };
+    let mut horizons: Vec<_> = (0..).zip(&cfg.order).map(reach).collect();
+    for rank in (0..horizons.len()).rev() {
+        horizons[rank] = horizons[horizons[rank] as usize];
+    }
+    horizons
+}
+
 impl Graph {
     fn new(body: &Body) -> Self {
         let cfg = Cfg::new(body);
-        Self { dominators: Dominators::new(&cfg), cfg }
+        let dominators = Dominators::new(&cfg);
+        Self {
+            horizons: horizons(&cfg),
+            loops: Loops::new(&cfg, &dominators),
+            dominators,
+            cfg,
+            repaired: None,
+        }
     }
 
     /// Passes each value through a new variable to the uses that it does not dominate.
     fn demote_undominated_uses(&self, body: &mut Body) {
-        let mut homes = SecondaryMap::<Inst, Option<Block>>::with_capacity(body.insts.len());
+        let mut homes = body.table(None::<Block>);
         let mut vars = SecondaryMap::<Inst, Option<SsaVariable>>::new();
         let known_vars = body.ssa_variables.len();
+        let mut insts = Vec::new();
         for &block in &self.cfg.order {
             let mut data = std::mem::take(&mut body[block]);
-            let mut insts = Vec::with_capacity(data.insts.len());
             // Dominators are visited first, so a definition not yet seen does not dominate.
             let mut repair_use = |body: &mut Body, homes: &SecondaryMap<_, _>, value: Value| {
                 let inst = value.as_inst()?;
@@ -122,16 +164,18 @@ impl Graph {
                     *value = get.into();
                 }
             }
-            data.insts = insts;
+            data.insts.clear();
+            data.insts.append(&mut insts);
             body[block] = data;
         }
         if body.ssa_variables.len() == known_vars {
             return;
         }
         for &block in &self.cfg.order {
-            let (params, insts) = (body[block].params.clone(), body[block].insts.split_off(0));
-            for inst in params.into_iter().chain(insts) {
-                if body[inst].op != Op::Param {
+            insts.extend_from_slice(&body[block].params);
+            insts.append(&mut body[block].insts);
+            for inst in insts.drain(..) {
+                if !matches!(body[inst].op, Op::Param) {
                     body[block].insts.push(inst);
                 }
                 if let Some(var) = vars[inst] {
@@ -145,14 +189,14 @@ impl Graph {
     fn promote(&self, module: &mut Module, body: &mut Body, first: usize, known: Known<'_>) {
         let accesses = self.resolve_within_blocks(body, first);
         let frontiers = self.frontiers();
-        let mut marks = SecondaryMap::new();
+        let mut marks = self.cfg.table(None);
         let mut phis = Vec::new();
         for (var, accesses) in body.ssa_variables.keys().skip(first).zip(&accesses) {
             if accesses.gets.is_empty() {
                 continue;
             }
             let ty = body.ssa_variables[var];
-            let mut sites = self.sites(var, accesses, &frontiers, &mut marks);
+            let mut sites = self.sites(var, accesses, known, &frontiers, &mut marks);
             let reach = self.reach(&sites);
             let mut unfilled = phis.len();
             let mut value_at = |body: &mut Body, phis: &mut Vec<Phi>, block, at_end: bool| {
@@ -219,10 +263,13 @@ impl Graph {
         all
     }
 
+    /// The dominance frontiers, as if there were no back edges. With those, each block would list
+    /// every loop around it.
     fn frontiers(&self) -> Frontiers {
-        let mut frontiers = Frontiers::new();
+        let mut frontiers = self.cfg.table(SmallVec::new());
         for &join in &self.cfg.order {
-            for edge in self.cfg.incoming(join) {
+            let edges = self.cfg.incoming(join).iter();
+            for edge in edges.filter(|edge| !self.dominators.dominates(join, edge.from)) {
                 let mut above = Some(edge.from);
                 while let Some(block) = above
                     && above != self.dominators.parent(join)
@@ -241,7 +288,8 @@ impl Graph {
     fn sites(
         &self,
         var: SsaVariable,
-        Accesses { sets, gets }: &Accesses,
+        accesses: &Accesses,
+        known: Known<'_>,
         frontiers: &Frontiers,
         marks: &mut SecondaryMap<Block, Option<(SsaVariable, usize)>>,
     ) -> Vec<Site> {
@@ -254,26 +302,74 @@ impl Graph {
         };
         let mut sites = Vec::new();
         site(&mut sites, Block::ENTRY);
-        for &(block, value) in sets {
+        for &(block, value) in &accesses.sets {
             let index = site(&mut sites, block);
             sites[index].end = Some(value);
         }
-        // An assignment that dominates every read hides all that happens outside its subtree.
-        let inside = |top, block| top != block && self.dominators.dominates(top, block);
-        let top = sets.first().map(|set| set.0);
-        let top = top.filter(|&top| gets.iter().all(|get| inside(top, get.0)));
+        let matters = self.joins_that_matter(var, accesses, known);
         let mut next = 0;
         while let Some(&Site { block, .. }) = sites.get(next) {
-            for &join in &frontiers[block] {
-                if top.is_none_or(|top| inside(top, join)) {
-                    let index = site(&mut sites, join);
-                    sites[index].join = true;
-                }
+            // What changes in a loop meets its earlier value at the header.
+            let inner = self.loops.innermost(block);
+            let outer = inner
+                .filter(|_| self.loops.is_header(block))
+                .and_then(|it| self.loops.all[it].parent);
+            let headers = inner.into_iter().chain(outer).map(|it| self.loops.all[it].header);
+            for join in frontiers[block].iter().copied().chain(headers).filter(|&it| matters(it)) {
+                let index = site(&mut sites, join);
+                sites[index].join = true;
             }
             next += 1;
         }
         sites.sort_unstable_by_key(|site| self.dominators.subtree(site.block).start);
         sites
+    }
+
+    /// A test for the blocks where assignments meet, which fails for many of those that no read can
+    /// depend on. Without it, each variable would cost as much as the loops around it, or as all the
+    /// code that follows it.
+    fn joins_that_matter<'a>(
+        &'a self,
+        var: SsaVariable,
+        Accesses { sets, gets }: &Accesses,
+        known: Known<'_>,
+    ) -> impl Fn(Block) -> bool + use<'a> {
+        let inside = |top, block| top != block && self.dominators.dominates(top, block);
+        let first_set = sets.first().map(|set| set.0);
+        let travel = self.repaired.filter(|it| var.as_u32() as usize >= it.0).map(|it| it.1);
+        let last_get = gets.last().map_or(0, |get| self.cfg.rank(get.0));
+        let ranks = match (travel, first_set) {
+            (Some(Travel::Forward), Some(set)) => self.cfg.rank(set) + 1..=last_get,
+            _ => 0..=self.horizons[last_get as usize],
+        };
+        // An assignment that dominates every read hides all that happens outside its subtree.
+        let mut top = first_set.filter(|&top| gets.iter().all(|get| inside(top, get.0)));
+        // So does the header of a loop that holds every access, if each turn starts afresh.
+        let (mut known_header, mut least_depth) = (None, 0);
+        let blocks = sets.iter().map(|set| set.0).chain(gets.iter().map(|get| get.0));
+        if let Some(around) =
+            first_set.filter(|_| top.is_none()).and_then(|_| self.loop_around(blocks))
+        {
+            let header = self.loops.all[around].header;
+            known_header = known(var, header).map(|_| header);
+            if known_header.is_some() || travel.is_some() {
+                (top, least_depth) = (Some(header), self.loops.all[around].depth);
+            }
+        }
+        move |join| {
+            Some(join) == known_header
+                || top.is_none_or(|top| inside(top, join))
+                    && ranks.contains(&self.cfg.rank(join))
+                    && (least_depth == 0 || self.loops.depth(join) >= least_depth)
+        }
+    }
+
+    /// The innermost loop that holds all these blocks.
+    fn loop_around(&self, mut blocks: impl Iterator<Item = Block>) -> Option<Loop> {
+        let first = self.loops.innermost(blocks.next()?)?;
+        blocks.try_fold(first, |around, block| {
+            self.loops.common(around, self.loops.innermost(block)?)
+        })
     }
 
     /// A function that gives the nearest of `sites` that dominates a block.
@@ -303,7 +399,7 @@ impl Graph {
         if phis.is_empty() {
             return;
         }
-        let mut homes = SecondaryMap::with_default(Block::ENTRY);
+        let mut homes = body.table(Block::ENTRY);
         for &block in &self.cfg.order {
             let defined = body[block].params.iter().chain(&body[block].insts);
             defined.for_each(|&inst| homes[inst] = block);
@@ -311,11 +407,11 @@ impl Graph {
         phis.iter().for_each(|phi| homes[phi.param] = phi.block);
         phis.sort_by_key(|phi| self.cfg.rank(phi.block));
         // The phis to look at again when a value turns out to be another.
-        let mut waiting = SecondaryMap::<Inst, Vec<usize>>::new();
+        let mut waiting = HashMap::<Inst, Vec<usize>>::new();
         let mut work: Vec<_> = (0..phis.len()).rev().collect();
         while let Some(index) = work.pop() {
             let Phi { block, param, ref args } = phis[index];
-            if body[param].op != Op::Param {
+            if !matches!(body[param].op, Op::Param) {
                 continue;
             }
             let undefined = Value::from(module.undef(body[param].ty));
@@ -328,13 +424,13 @@ impl Graph {
             });
             if available && other.is_none() {
                 body.replace(param, only);
-                work.append(&mut waiting[param]);
+                work.extend(waiting.remove(&param).unwrap_or_default());
             } else {
                 let reasons = other.into_iter().chain([only]).filter_map(Value::as_inst);
-                let reasons = reasons.filter(|&inst| body[inst].op == Op::Param);
-                reasons.for_each(|inst| waiting[inst].push(index));
+                let reasons = reasons.filter(|&inst| matches!(body[inst].op, Op::Param));
+                reasons.for_each(|inst| waiting.entry(inst).or_default().push(index));
             }
         }
-        phis.retain(|phi| body[phi.param].op == Op::Param);
+        phis.retain(|phi| matches!(body[phi.param].op, Op::Param));
     }
 }
