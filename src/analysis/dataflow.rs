@@ -9,7 +9,7 @@
 
 use crate::analysis::{Cfg, Users};
 use crate::ir::{Block, Body, Inst, Op, Value};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use std::collections::BTreeSet;
 use std::iter::from_fn;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -107,12 +107,45 @@ enum Change {
     Stale(Inst),
 }
 
+impl Change {
+    fn value(self) -> Inst {
+        let (Self::Grown(value) | Self::Stale(value)) = self;
+        value
+    }
+}
+
+/// Numbers the values that depend on `changed` in reverse postorder of their uses. The others come last.
+///
+/// A sweep in this order carries a fact all the way round a cycle of values. In the order of the code
+/// it might go only one step, as in a loop that gives each variable the next one's value.
+fn turns(
+    body: &Body,
+    users: &Users,
+    changed: impl Iterator<Item = Inst>,
+) -> SecondaryMap<Inst, u32> {
+    let (mut turns, mut seen) = (body.table(u32::MAX), EntitySet::with_capacity(body.insts.len()));
+    let (mut next, mut stack) = (u32::MAX, Vec::new());
+    for start in changed {
+        stack.extend(seen.insert(start).then(|| (start, users.of(start))));
+        while let Some((value, rest)) = stack.last_mut() {
+            if let Some(user) = rest.find(|&user| seen.insert(user)) {
+                stack.push((user, users.of(user)));
+            } else {
+                next -= 1;
+                turns[*value] = next;
+                stack.pop();
+            }
+        }
+    }
+    turns
+}
+
 /// Brings the facts of a body's values to their fixed point.
 ///
 /// One walk in reverse postorder settles all but what loops and memory carry backwards. Only that
 /// goes on the worklist, so most bodies never need their def-use edges.
 pub fn solve_values(body: &Body, cfg: &Cfg, analysis: &mut impl ValueAnalysis) {
-    let (mut users, mut changes) = (None, Vec::new());
+    let mut changes = Vec::new();
     for &block in &cfg.order {
         for &inst in &body[block].insts {
             analysis.update(inst);
@@ -126,26 +159,33 @@ pub fn solve_values(body: &Body, cfg: &Cfg, analysis: &mut impl ValueAnalysis) {
         }
     }
     changes.extend(from_fn(|| analysis.next_stale()).map(Change::Stale));
-    solve(changes, |change, work| {
+    if changes.is_empty() {
+        return;
+    }
+    let users = Users::new(body, cfg);
+    let turns = turns(body, &users, changes.iter().map(|change| change.value()));
+    let in_turn = |change: Change| (turns[change.value()], change);
+    solve(changes.into_iter().map(in_turn), |(_, change), work| {
         match change {
             Change::Grown(value) => {
-                for user in users.get_or_insert_with(|| Users::new(body, cfg)).of(value) {
+                for user in users.of(value) {
                     let grew = match body[user].op {
                         Op::Param => analysis.pass(value.into(), user),
                         _ => analysis.update(user),
                     };
                     if grew {
-                        work.push(Change::Grown(user));
+                        work.push(in_turn(Change::Grown(user)));
                     }
                 }
             }
             Change::Stale(reader) => {
                 if analysis.update(reader) {
-                    work.push(Change::Grown(reader));
+                    work.push(in_turn(Change::Grown(reader)));
                 }
             }
         }
-        from_fn(|| analysis.next_stale()).for_each(|reader| work.push(Change::Stale(reader)));
+        from_fn(|| analysis.next_stale())
+            .for_each(|reader| work.push(in_turn(Change::Stale(reader))));
     });
 }
 
