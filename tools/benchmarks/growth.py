@@ -4,17 +4,19 @@
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 Lines = Iterator[str]
 
 DEVICE = "ptr addrspace(1)"
+THREADGROUP = "ptr addrspace(3)"
 # SPIR-V allows 1,023 constructs inside one another, so loops nest one deep for each 20 of the size.
 SIZE_PER_LOOP = 20
 ENDING = """ret void
 }
 declare i32 @air.simd_sum.u.i32(i32)
+declare void @air.wg.barrier(i32, i32)
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 declare void @llvm.memcpy.p0.p1.i32(ptr, ptr addrspace(1), i32, i1)
 declare void @llvm.memcpy.p1.p0.i32(ptr addrspace(1), ptr, i32, i1)
@@ -266,6 +268,135 @@ def nested_calls(size: int) -> Lines:
         yield from test(0)
 
 
+def objects(size: int) -> Lines:
+    """Arrays `%v{i}` that stay in memory."""
+    for i in range(size):
+        yield f"%v{i} = alloca [2 x i32]"
+        yield f"store i32 {i}, ptr %v{i}"
+
+
+def use_once(pointer: str) -> Lines:
+    yield f"%at = getelementptr i32, ptr {pointer}, i32 %id"
+    yield "%last = load i32, ptr %at"
+    yield f"store i32 %last, {DEVICE} %b"
+
+
+def roots_by_phi(size: int) -> Lines:
+    """One pointer that can point into every array: a phi with an arm for each."""
+    yield from objects(size)
+    *blocks, _ = early_exits(size)
+    yield from blocks
+    yield "%p = phi ptr " + ", ".join(f"[%v{i}, %b{i}]" for i in [*range(size), size - 1])
+    yield from use_once("%p")
+
+
+def roots_by_select(size: int) -> Lines:
+    """Each pointer can point into one array more than the last."""
+    yield from objects(size)
+    yield "%p0 = getelementptr i32, ptr %v0, i32 1"
+    for i in range(size):
+        yield f"%c{i} = icmp eq i32 %id, {i}"
+        yield f"%p{i + 1} = select i1 %c{i}, ptr %v{i}, ptr %p{i}"
+    yield from use_once(f"%p{size}")
+
+
+def roots_by_table(size: int) -> Lines:
+    """A table of pointers to every array, read at a run-time index."""
+    yield from objects(size)
+    yield f"%table = alloca [{size} x ptr]"
+    for i in range(size):
+        yield f"%slot{i} = getelementptr ptr, ptr %table, i32 {i}"
+        yield f"store ptr %v{i}, ptr %slot{i}"
+    yield "%slot = getelementptr ptr, ptr %table, i32 %id"
+    yield "%p = load ptr, ptr %slot"
+    yield from use_once("%p")
+
+
+def roots_by_rotation(size: int) -> Lines:
+    """A loop gives each pointer the next one's array, so all can point into all."""
+    yield from objects(size)
+    yield from rotation(size, "ptr", lambda i: f"%v{i}")
+    yield from use_once("%p0")
+
+
+def roots_with_stored_pointer(size: int) -> Lines:
+    """Once any pointer is stored, every value is searched for the bits of addresses."""
+    yield "%table = alloca [2 x ptr]"
+    yield "%slot = getelementptr ptr, ptr %table, i32 %id"
+    yield "store ptr %table, ptr %slot"
+    yield from roots_by_select(size)
+
+
+def ladder_variables(size: int) -> Lines:
+    """Each rung of a ladder may set a variable of its own, and then reads it."""
+    for i in range(size):
+        yield f"%v{i} = alloca i32"
+    yield "br label %b0"
+    for i in range(size):
+        yield f"b{i}:\n%c{i} = icmp ult i32 %id, {i}"
+        yield f"br i1 %c{i}, label %set{i}, label %get{i}"
+        yield f"set{i}:\nstore i32 %id, ptr %v{i}\nbr label %get{i}"
+        yield f"get{i}:\n%x{i} = load i32, ptr %v{i}"
+        yield f"%y{i} = atomicrmw add {DEVICE} %a, i32 %x{i} monotonic"
+        yield f"%d{i} = icmp eq i32 %y{i}, 0"
+        yield f"br i1 %d{i}, label %b{i + 1}, label %b{min(i + 2, size)}"
+    yield f"b{size}:"
+
+
+def then_items(items: Iterable[str]) -> Lines:
+    """Ends the kernel, gives globals or functions, and opens a function for `ENDING` to close."""
+    yield "ret void\n}"
+    yield from items
+    yield "define internal void @unused() {"
+
+
+def callees(size: int) -> Lines:
+    """The kernel calls many functions, once each."""
+    for i in range(size):
+        yield f"call void @f{i}({DEVICE} %a, i32 %id)"
+    head = f"define internal void @f{{}}({DEVICE} %a, i32 %id)"
+    yield from then_items(
+        line for i in range(size) for line in [head.format(i) + " {", *test(i), "ret void\n}"]
+    )
+
+
+def tables(size: int) -> Lines:
+    """Many constant tables, each read at the index that the last one gave."""
+    yield "%x0 = and i32 %id, 1"
+    for i in range(size):
+        yield f"%p{i} = getelementptr i32, ptr addrspace(2) @t{i}, i32 %x{i}"
+        yield f"%x{i + 1} = load i32, ptr addrspace(2) %p{i}"
+    yield f"store i32 %x{size}, {DEVICE} %b"
+    table = "internal addrspace(2) constant [2 x i32]"
+    yield from then_items(f"@t{i} = {table} [i32 1, i32 {i}]" for i in range(size))
+
+
+def barriers(size: int) -> Lines:
+    """Threads exchange a value through threadgroup memory, again and again."""
+    yield f"%x0 = load i32, {DEVICE} %a"
+    yield f"%own = getelementptr i32, {THREADGROUP} @shared, i32 %id"
+    for i in range(size):
+        yield f"store i32 %x{i}, {THREADGROUP} %own"
+        yield "call void @air.wg.barrier(i32 2, i32 1)"
+        yield f"%p{i} = getelementptr i32, {THREADGROUP} @shared, i32 %x{i}"
+        yield f"%x{i + 1} = load i32, {THREADGROUP} %p{i}"
+    yield f"store i32 %x{size}, {DEVICE} %b"
+    yield from then_items(["@shared = internal addrspace(3) global [64 x i32] undef"])
+
+
+def elements(size: int) -> Lines:
+    """One array in thread memory, of which each element is set and read at a constant index."""
+    yield f"%v = alloca [{size} x i32]"
+    for i in range(size):
+        yield f"%p{i} = getelementptr i32, ptr %v, i32 {i}"
+        yield f"%x{i} = mul i32 %id, {i}"
+        yield f"store i32 %x{i}, ptr %p{i}"
+    for i in range(size):
+        yield f"%r{i} = load i32, ptr %p{i}"
+        yield f"%q{i} = getelementptr i32, {DEVICE} %b, i32 {i}"
+        yield f"store i32 %r{i}, {DEVICE} %q{i}"
+
+
 SHAPES: list[Callable[[int], Lines]] = [
     instructions,
     diamonds,
@@ -292,6 +423,16 @@ SHAPES: list[Callable[[int], Lines]] = [
     shifted_variables,
     insertions,
     simd_sums,
+    roots_by_phi,
+    roots_by_select,
+    roots_by_table,
+    roots_by_rotation,
+    roots_with_stored_pointer,
+    ladder_variables,
+    callees,
+    tables,
+    barriers,
+    elements,
 ]
 
 
@@ -310,6 +451,30 @@ def visible_functions(count: int) -> str:
             lines.append(f"%m{i} = mul i32 %v{i}, {2 * (n + i) + 3}")
             lines.append(f"%v{i + 1} = xor i32 %m{i}, %v0")
         lines.append("ret i32 %v50\n}")
+    return "\n".join(lines)
+
+
+def kernels(count: int) -> str:
+    """A module of small kernels, each with its own description, constants and helper function."""
+    lines = ["!air.kernel = !{" + ", ".join(f"!{3 * n}" for n in range(count)) + "}"]
+    for n in range(count):
+        own, buffer, thread = (f"!{3 * n + i}" for i in range(3))
+        slot = '!"air.location_index", i32 0, i32 1, !"air.read_write"'
+        lines += [
+            f"{own} = !{{ptr @k{n}, !{{}}, !{{{buffer}, {thread}}}}}",
+            f'{buffer} = !{{i32 0, !"air.buffer", {slot}, !"air.arg_name", !"a{n}"}}',
+            f'{thread} = !{{i32 1, !"air.thread_position_in_grid", !"air.arg_name", !"id{n}"}}',
+            f"@t{n} = internal addrspace(2) constant [2 x i32] [i32 1, i32 {n}]",
+            f"define internal i32 @f{n}(i32 %x) {{",
+            f"%p = getelementptr i32, ptr addrspace(2) @t{n}, i32 %x",
+            "%y = load i32, ptr addrspace(2) %p",
+            "ret i32 %y\n}",
+            f"define void @k{n}({DEVICE} %a, i32 %id) {{",
+            *test(n),
+            f"%z = call i32 @f{n}(i32 %y{n})",
+            f"store i32 %z, {DEVICE} %a",
+            "ret void\n}",
+        ]
     return "\n".join(lines)
 
 

@@ -1,15 +1,18 @@
 """How fast translation is, and how much memory it takes."""
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import growth
 from measure import (
     Command,
+    Record,
     Row,
     paired,
     peak_megabytes,
@@ -24,6 +27,11 @@ from workspace import Workspace, llvm
 
 PEER = ROOT / ".cache/peer/bin/metal2vulkan"
 PEER_SECONDS = 20
+LARGEST = 60
+# A call of a transcendental function on `float`, without `fast_` in its name.
+PRECISE_CALL = re.compile(
+    rb"air\.(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10)?|powr?)\.(v\d)?f32"
+)
 
 
 def unchecked(work: Workspace, *arguments: str | Path) -> Command:
@@ -49,20 +57,28 @@ def peer(work: Workspace) -> Iterator[Row]:
     low, median, high = statistics.quantiles(each)
     times = " and ".join(f"{statistics.median(side) * 1e3:.1f}" for side in (ours, theirs))
     detail = f"{times} ms; quartiles {low:.2f} and {high:.2f}; {len(each)} functions"
-    yield Row("Whole command / the peer, median", median, 1 / 3, "×", detail)
+    yield Row("Whole command / the peer, median", median, 1 / 4, "×", detail)
     detail = f"{sum(ours):.1f} and {sum(theirs):.1f} s"
     yield Row("Whole command / the peer, total", sum(ours) / sum(theirs), 0.1, "×", detail)
 
 
 def texts(work: Workspace) -> Iterator[Row]:
-    ours, theirs = [0.0] * 3, [0.0] * 3
-    for text in map(work.text, work.translated[:20]):
-        output = work.scratch / "out.bc"
-        assemble: list[str | Path] = [llvm("llvm-as"), "--disable-verify", text, "-o", output]
-        seconds = side_by_side([unchecked(work, text), assemble], len(ours))
-        for totals, times in zip((ours, theirs), seconds, strict=True):
-            totals[:] = map(sum, zip(totals, times, strict=True))
-    yield paired("The 20 largest texts / `llvm-as`", ours, theirs, 1)
+    def is_torch(function: Record) -> bool:
+        return Path(function["library"]).parent.name == "torch-2.14"
+
+    def is_precise(function: Record) -> bool:
+        return bool(PRECISE_CALL.search(work.bitcode(function).read_bytes()))
+
+    groups = {"": None, " of torch-2.14": is_torch, " with precise maths": is_precise}
+    for which, belongs in groups.items():
+        ours, theirs = [0.0] * 3, [0.0] * 3
+        for text in map(work.text, islice(filter(belongs, work.translated), LARGEST)):
+            output = work.scratch / "out.bc"
+            assemble: Command = [llvm("llvm-as"), "--disable-verify", text, "-o", output]
+            seconds = side_by_side([unchecked(work, text), assemble], len(ours))
+            for totals, times in zip((ours, theirs), seconds, strict=True):
+                totals[:] = map(sum, zip(totals, times, strict=True))
+        yield paired(f"The {LARGEST} largest texts{which} / `llvm-as`", ours, theirs, 1)
 
 
 def in_process(work: Workspace) -> Iterator[Row]:
@@ -103,24 +119,60 @@ def threads(work: Workspace) -> Iterator[Row]:
     yield paired("A whole library on two threads / on one", two, one, 1 / 1.8)
 
 
+def grown(work: Workspace, size: int) -> dict[str, list[Path]]:
+    """Each shape as files of size 1, of `size` and of ten times that."""
+    files: dict[str, list[Path]] = {}
+    for each in (1, size, 10 * size):
+        for shape, text in growth.inputs(each).items():
+            files.setdefault(shape, []).append(work.scratch / f"{shape}.{each}.ll")
+            files[shape][-1].write_text(text)
+    return files
+
+
+def growth_of(empty: float, small: float, large: float) -> float:
+    """The empty command's cost is taken off, so that it does not flatter the ratio."""
+    return (large - empty) / (small - empty)
+
+
+def worst_shape(what: str, growths: dict[str, float], target: float, more: str = "") -> Row:
+    worst = max(growths, key=lambda shape: growths[shape])
+    median = statistics.median(growths.values())
+    detail = f"`{worst}`; the median of {len(growths)} shapes is {median:.1f}{more}"
+    return Row(f"Ten times the input: {what}, worst shape", growths[worst], target, "×", detail)
+
+
 def scaling(work: Workspace) -> Iterator[Row]:
-    """The empty command's cost is taken off, so that it does not flatter the ratios."""
-    sizes = [growth.inputs(size) for size in (1, 2_000, 20_000)]
     times, memories = {}, {}
-    for shape in sizes[0]:
-        files = [work.scratch / f"{number}.ll" for number in range(len(sizes))]
-        for file, inputs in zip(files, sizes, strict=True):
-            file.write_text(inputs[shape])
+    for shape, files in grown(work, 2_000).items():
         commands = [unchecked(work, file) for file in files]
-        empty, small, large = map(min, side_by_side(commands, 5))
-        times[shape] = (large - empty) / (small - empty)
-        empty, small, large = map(peak_megabytes, commands)
-        memories[shape] = (large - empty) / (small - empty)
-    for what, growths in (("time", times), ("memory", memories)):
-        worst = max(growths, key=lambda shape: growths[shape])
-        median = statistics.median(growths.values())
-        detail = f"`{worst}`; the median of {len(growths)} shapes is {median:.1f}"
-        yield Row(f"Ten times the input: {what}, worst shape", growths[worst], 13, "×", detail)
+        times[shape] = growth_of(*map(min, side_by_side(commands, 5)))
+        memories[shape] = growth_of(*map(peak_megabytes, commands))
+    yield worst_shape("time", times, 13)
+    yield worst_shape("memory", memories, 13)
+
+
+def validation(work: Workspace) -> Iterator[Row]:
+    """These inputs are smaller than those of `scaling`, on which spirv-val would take minutes."""
+    files, times, shares = grown(work, 200), {}, []
+    for shape in ("early_exits", "nested_ifs", "nested_loops"):
+        commands: list[Command] = [
+            [work.ours, file, "-o", work.scratch / "out.spv"] for file in files[shape]
+        ]
+        commands.append(unchecked(work, files[shape][-1]))
+        empty, small, large, without = map(min, side_by_side(commands, 3))
+        times[shape] = growth_of(empty, small, large)
+        shares.append(100 * (1 - without / large))
+    yield worst_shape("validating", times, 20, f"; spirv-val takes {spread(shares)}% of the time")
+
+
+def kernels(work: Workspace) -> Iterator[Row]:
+    commands: list[Command] = []
+    for count in (4_000, 1_000):
+        file = work.scratch / f"kernels.{count}.ll"
+        file.write_text(growth.kernels(count))
+        commands.append([work.ours, file, "-o", f"{work.scratch}/kernels.{count}/"])
+    many, few = side_by_side(commands, 5)
+    yield paired("One module with 4,000 kernels / with 1,000", many, few, 4.5)
 
 
 def linking(work: Workspace) -> Iterator[Row]:
@@ -143,4 +195,4 @@ def memory(work: Workspace) -> Iterator[Row]:
     yield Row("Peak memory, 20 largest and 20 slowest", max(peaks.values()), 200, " MB", detail)
 
 
-PARTS = (peer, texts, in_process, library, threads, scaling, linking, memory)
+PARTS = (peer, texts, in_process, library, threads, scaling, validation, kernels, linking, memory)
