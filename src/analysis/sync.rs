@@ -115,9 +115,9 @@ pub enum Memory {
 
 impl Memory {
     pub fn of(module: &Module, variable: Variable) -> Option<Self> {
-        let VariableData { class, resource, .. } = &module.variables[variable];
+        let VariableData { class, resource, first_view, .. } = &module.variables[variable];
         match class {
-            StorageClass::Workgroup => Some(Self::Threadgroup(variable)),
+            StorageClass::Workgroup => Some(Self::Threadgroup(first_view.unwrap_or(variable))),
             StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
                 Some(Self::Buffer(*resource))
             }

@@ -27,7 +27,7 @@ use std::collections::BTreeSet;
 /// The regions of the divergent branches. Every block that only some threads run is in one.
 pub fn divergent_regions(module: &Module, body: &Body, order: &BlockOrder) -> Vec<Region> {
     let written = written_variables(module, body, order);
-    regions_from(body, order, |data| is_source(module, data, &written))
+    divergence(body, order, |data| is_source(module, data, &written)).0
 }
 
 /// The same for the lanes of one SIMD-group, before pointers are lowered. They run a load together,
@@ -37,8 +37,23 @@ pub fn regions_divergent_in_simdgroup(
     body: &Body,
     order: &BlockOrder,
 ) -> Vec<Region> {
+    divergence_in_simdgroup(module, body, order).0
+}
+
+/// The values that may differ between those lanes.
+pub fn values_divergent_in_simdgroup(
+    module: &Module,
+    body: &Body,
+    order: &BlockOrder,
+) -> EntitySet<Inst> {
+    divergence_in_simdgroup(module, body, order).1
+}
+
+type Divergence = (Vec<Region>, EntitySet<Inst>);
+
+fn divergence_in_simdgroup(module: &Module, body: &Body, order: &BlockOrder) -> Divergence {
     let written = written_variables(module, body, order);
-    regions_from(body, order, |data| match data.op {
+    divergence(body, order, |data| match data.op {
         Op::Intrinsic(Intrinsic::Thread(ThreadValue::IndexOf(Span::Simdgroup))) => false,
         Op::Load { .. } => {
             let space = module.types.space(module.type_of(body, data.args[0]));
@@ -48,11 +63,11 @@ pub fn regions_divergent_in_simdgroup(
     })
 }
 
-fn regions_from(
+fn divergence(
     body: &Body,
     order: &BlockOrder,
     is_source: impl Fn(&InstData) -> bool,
-) -> Vec<Region> {
+) -> Divergence {
     let mut divergent = EntitySet::<Inst>::with_capacity(body.insts.len());
     let (mut inside, mut has_region) = (EntitySet::<Block>::new(), EntitySet::<Block>::new());
     let differs = |set: &EntitySet<Inst>, value: Value| {
@@ -93,7 +108,7 @@ fn regions_from(
             regions.push(region);
         }
     });
-    regions
+    (regions, divergent)
 }
 
 /// The positions of the blocks that use each value.
@@ -128,7 +143,7 @@ fn written_variables(module: &Module, body: &Body, order: &BlockOrder) -> Entity
 /// Whether threads may get different results from equal operands.
 fn is_source(module: &Module, data: &InstData, written: &EntitySet<Variable>) -> bool {
     match data.op {
-        Op::Param => false,
+        Op::Param | Op::CallSubroutine(_) => false,
         Op::Intrinsic(Intrinsic::Thread(value)) => Variation::of(value) != Variation::Uniform,
         Op::Read(variable) => match module.variables[variable].class {
             StorageClass::Private | StorageClass::Function => written.contains(variable),

@@ -5,13 +5,14 @@ use crate::emit::{self, checker};
 use crate::error::Result;
 use crate::interface::{Options, Shader};
 use crate::passes::list::TRANSLATION;
-use crate::passes::{bindings, contract, prepare};
+use crate::passes::{bindings, contract, prepare, subroutines};
 use crate::{air, ir};
 
 /// Translates one entry point of a module that has passed the verifier.
 pub fn compile(module: ir::Module, entry: air::Listed, options: &Options) -> Result<Shader> {
     let mut program = prepare::run(module, entry, options)?;
     contract::run(&mut program, TRANSLATION)?;
+    subroutines::check_inlined_size(&program)?;
     let layout = bindings::assign(&program.resources, program.entry.stage, &options.bindings)?;
     let emitted = options.debug.time("emit", || emit::emit(&mut program, &layout))?;
     let reflection = reflect(&program, &layout, &emitted)?;
@@ -34,7 +35,7 @@ pub fn compile(module: ir::Module, entry: air::Listed, options: &Options) -> Res
 #[cfg(feature = "cli")]
 pub fn explain(module: ir::Module, entry: air::Listed, options: &Options) -> Result<String> {
     let mut program = prepare::run(module, entry, options)?;
-    let goal = crate::passes::invariants::Invariant::Translatable;
+    let goal = crate::passes::invariants::Invariant::LoadsMerged;
     let mut parts = TRANSLATION.split_inclusive(|pass| pass.establishes.contains(&goal));
     contract::run(&mut program, parts.next().unwrap_or_default())?;
     Ok(crate::passes::pointers::explain(&program))

@@ -237,7 +237,7 @@ impl<'a> Library<'a> {
 
     #[cfg(feature = "wgsl")]
     pub(crate) fn entry_to_wgsl(&self, entry: &Entry, options: &Options) -> Result<crate::Wgsl> {
-        use crate::interface::{RawModel, Target, Validator};
+        use crate::interface::{Calls, RawModel, Target, Validator};
         // `naga` validates the text, and the words on the way to it are of no use to Vulkan.
         let mut options = Options {
             target: Target::web(),
@@ -248,7 +248,7 @@ impl<'a> Library<'a> {
         // A binding has one variable, and so one type.
         (options.tuning.raw, options.tuning.web) = (Some(RawModel::Words), true);
         // Only the entry point's body is fitted to WGSL.
-        options.tuning.keep_calls = false;
+        options.tuning.calls = Some(Calls::Inline);
         let shader = self.translate_entry(entry, &options)?;
         contain(|| crate::emit::wgsl::write(shader))
     }

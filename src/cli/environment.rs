@@ -1,7 +1,7 @@
 //! Every environment variable that the program reads.
 
 use super::messages::note;
-use crate::interface::{RawModel, Topic, Tuning};
+use crate::interface::{Calls, RawModel, Topic, Tuning};
 use crate::{Options, Validator};
 use anyhow::{Result, anyhow};
 use std::collections::BTreeMap;
@@ -36,7 +36,10 @@ const POINTER_RULES: &[Word<fn(&mut Tuning)>] = &[
     ("no-reinterpret", |tuning| tuning.no_reinterpret = true, "never merge floats with integers"),
 ];
 
-const CALL_RULES: &[Word<()>] = &[("keep", (), "inline only the functions that must be")];
+const CALL_RULES: &[Word<Calls>] = &[
+    ("keep", Calls::Keep, "inline only the functions that must be"),
+    ("inline", Calls::Inline, "inline every function and every operation"),
+];
 
 /// What the environment asks for.
 pub struct Environment {
@@ -50,7 +53,7 @@ impl Environment {
     pub fn read() -> Result<Self> {
         let text = |name| variable(name).unwrap_or_default().to_string_lossy().into_owned();
         let mut options = with_pointer_rules(&text(POINTERS))?;
-        options.tuning.keep_calls = !words(CALLS, &text(CALLS), CALL_RULES)?.is_empty();
+        options.tuning.calls = words(CALLS, &text(CALLS), CALL_RULES)?.last().copied();
         let topics = words(DEBUG, &text(DEBUG), TOPICS)?;
         options.debug.topics = topics.iter().copied().flatten().collect();
         options.debug.sink = Some(Arc::new(|text| note(text.trim_end())));

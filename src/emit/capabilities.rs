@@ -46,6 +46,16 @@ impl Capabilities {
         }
     }
 
+    /// A variable in threadgroup memory that has an offset, and scalars of this many bits.
+    pub fn for_explicit_layout(&mut self, bits: u32) {
+        self.add(Capability::WorkgroupMemoryExplicitLayoutKHR);
+        match bits {
+            8 => self.add(Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR),
+            16 => self.add(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR),
+            _ => {}
+        }
+    }
+
     pub fn for_write(&mut self, class: StorageClass) {
         use StorageClass::*;
         self.stores |= matches!(class, StorageBuffer | PhysicalStorageBuffer | Image);
@@ -214,6 +224,13 @@ fn feature(capability: Capability) -> Option<&'static str> {
         Capability::StorageBuffer16BitAccess => "storageBuffer16BitAccess",
         Capability::PhysicalStorageBufferAddresses => "bufferDeviceAddress",
         Capability::FloatControls2 => "shaderFloatControls2",
+        Capability::WorkgroupMemoryExplicitLayoutKHR => "workgroupMemoryExplicitLayout",
+        Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR => {
+            "workgroupMemoryExplicitLayout8BitAccess"
+        }
+        Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR => {
+            "workgroupMemoryExplicitLayout16BitAccess"
+        }
         Capability::CooperativeMatrixKHR => "cooperativeMatrix",
         Capability::VulkanMemoryModel => "vulkanMemoryModel",
         Capability::VulkanMemoryModelDeviceScope => "vulkanMemoryModelDeviceScope",
@@ -231,6 +248,10 @@ fn extension(capability: Capability) -> Option<Extension> {
         Capability::FloatControls2 => {
             ("SPV_KHR_float_controls2", Some("VK_KHR_shader_float_controls2"))
         }
+        Capability::WorkgroupMemoryExplicitLayoutKHR => (
+            "SPV_KHR_workgroup_memory_explicit_layout",
+            Some("VK_KHR_workgroup_memory_explicit_layout"),
+        ),
         Capability::CooperativeMatrixKHR => {
             ("SPV_KHR_cooperative_matrix", Some("VK_KHR_cooperative_matrix"))
         }

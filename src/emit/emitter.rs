@@ -56,8 +56,8 @@ pub enum Derived {
     Spec(u32),
     /// A run-time array of descriptors.
     Heap(Word),
-    /// The type of a function with this result that takes this many words.
-    Function(Type, usize),
+    /// The type of a function, whose result and parameters are the fields of this struct.
+    Function(Type),
 }
 
 /// What decides the float modes of the module.

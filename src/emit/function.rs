@@ -18,15 +18,16 @@ impl<'a> Emitter<'a> {
         let (id, function) = (self.fresh(), self.module.functions[subroutine.function].clone());
         self.subroutines[subroutine.function] = Some(id);
         self.name(id, &function.name);
-        self.function(id, &subroutine.body, (function.result, function.params.len()), out)
+        let types = [function.result].into_iter().chain(function.params.iter().map(|it| it.ty));
+        self.function(id, &subroutine.body, &Vec::from_iter(types), out)
     }
 
-    /// Appends a function that gives `result` and takes this many words.
+    /// Appends a function whose result and parameters have these types.
     pub fn function(
         &mut self,
         id: Word,
         body: &'a Body,
-        (result, words): (Type, usize),
+        types: &[Type],
         out: &mut Section,
     ) -> Result<()> {
         self.body = body;
@@ -39,13 +40,11 @@ impl<'a> Emitter<'a> {
                 incoming[edge.to].push((block, edge));
             }
         }
-        let types = std::iter::once(result).chain(std::iter::repeat_n(Type::I32, words));
-        let types = types.map(|ty| self.ty(ty)).collect::<Result<Vec<_>>>()?;
-        let signature = self.derive(Derived::Function(result, words), |this| {
-            this.declare(Op::TypeFunction, &types)
-        });
+        let key = Derived::Function(self.module.types.record(types));
+        let types = types.iter().map(|&ty| self.ty(ty)).collect::<Result<Vec<_>>>()?;
+        let signature = self.derive(key, |this| this.declare(Op::TypeFunction, &types));
         out.push(Op::Function, &[types[0], id, FunctionControl::NONE.bits(), signature]);
-        self.parameters = (0..words).map(|_| self.fresh()).collect();
+        self.parameters = (1..types.len()).map(|_| self.fresh()).collect();
         for (&ty, &parameter) in types[1..].iter().zip(&self.parameters) {
             out.push(Op::FunctionParameter, &[ty, parameter]);
         }

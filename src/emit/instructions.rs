@@ -62,7 +62,7 @@ impl Emitter<'_> {
             ir::Op::ExtractValue(index) => {
                 (Some(Op::CompositeExtract), self.ids(args)?, Some(index))
             }
-            ir::Op::CallSubroutine(callee) => {
+            ir::Op::CallSubroutine(callee) | ir::Op::CallAcrossLanes(callee) => {
                 let callee = self.subroutines[callee].expect("callees are emitted first");
                 return Ok((
                     Op::FunctionCall,

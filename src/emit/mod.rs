@@ -59,7 +59,7 @@ pub fn emit(program: &mut Program<'_>, layout: &Places) -> Result<Emitted> {
     for subroutine in subroutines.iter() {
         emitter.subroutine(subroutine, &mut functions)?;
     }
-    emitter.function(main, body, (Type::VOID, 0), &mut functions)?;
+    emitter.function(main, body, &[Type::VOID], &mut functions)?;
     let mut execution = Section::default();
     for (mode, operands) in modes.iter() {
         emitter.capabilities.for_mode(*mode);

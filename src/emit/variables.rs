@@ -1,17 +1,15 @@
 //! Declares variables, and builds the access chains that point to their cells.
 
 use super::emitter::{Derived, Emitter};
-use crate::error::Result;
-use crate::ir::{Extent, Type, Value, Variable};
+use crate::error::{Error, Result};
+use crate::ir::{Extent, Type, Value, Variable, VariableData};
 use smallvec::SmallVec;
 use spirv::{Decoration, Op, StorageClass, Word};
 
-/// Whether memory of this class has an explicit layout, and so is wrapped in a `Block` struct.
-fn is_laid_out(class: StorageClass) -> bool {
-    matches!(
-        class,
-        StorageClass::StorageBuffer | StorageClass::PushConstant | StorageClass::Uniform
-    )
+/// Whether a variable has an explicit layout, and so is wrapped in a `Block` struct.
+fn is_laid_out(data: &VariableData) -> bool {
+    use StorageClass::{PushConstant, StorageBuffer, Uniform};
+    matches!(data.class, StorageBuffer | PushConstant | Uniform) || data.offset.is_some()
 }
 
 impl Emitter<'_> {
@@ -31,10 +29,9 @@ impl Emitter<'_> {
         let data = self.module.variables[variable].clone();
         let cell = self.ty(data.cell)?;
         let contents = match data.extent {
-            Extent::Single if is_laid_out(data.class) => self.block(data.cell, cell, None),
-            Extent::Cells(count) if is_laid_out(data.class) => {
-                self.block(data.cell, cell, Some(count))
-            }
+            _ if let Some(offset) = data.offset => self.threadgroup_block(&data, cell, offset)?,
+            Extent::Single if is_laid_out(&data) => self.block(data.cell, cell, None),
+            Extent::Cells(count) if is_laid_out(&data) => self.block(data.cell, cell, Some(count)),
             Extent::Runtime if data.class == StorageClass::UniformConstant => self.heap_type(cell),
             Extent::Runtime => self.block(data.cell, cell, Some(0)),
             Extent::Single | Extent::Addresses => cell,
@@ -94,14 +91,28 @@ impl Emitter<'_> {
                 );
                 array
             });
-            this.block_around(member)
+            this.block_around(member, 0)
         })
     }
 
-    fn block_around(&mut self, member: Word) -> Word {
+    /// The `Block` struct that holds an array at an offset in threadgroup memory.
+    fn threadgroup_block(&mut self, data: &VariableData, cell: Word, offset: u32) -> Result<Word> {
+        let size = self.module.types.store_size(data.cell) as u32;
+        let length = match data.extent {
+            Extent::Cells(count) => self.u32(count),
+            Extent::SpecBytes(id) => self.spec_length(id, size)?,
+            extent => return Err(Error::internal(format!("{extent:?} in threadgroup memory"))),
+        };
+        let array = self.declare(Op::TypeArray, &[cell, length]);
+        self.decorate(array, Decoration::ArrayStride, Some(size));
+        self.capabilities.for_explicit_layout(self.module.types.bits(data.cell));
+        Ok(self.block_around(array, offset))
+    }
+
+    fn block_around(&mut self, member: Word, offset: u32) -> Word {
         let block = self.declare(Op::TypeStruct, &[member]);
         self.decorate(block, Decoration::Block, None);
-        self.annotations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as Word, 0]);
+        self.annotations.push(Op::MemberDecorate, &[block, 0, Decoration::Offset as Word, offset]);
         block
     }
 
@@ -123,19 +134,19 @@ impl Emitter<'_> {
     /// A pointer to a `ty` in a variable.
     pub fn chain(&mut self, variable: Variable, indices: &[Value], ty: Type) -> Result<Word> {
         let data = &self.module.variables[variable];
-        let (class, extent) = (data.class, data.extent);
+        let (class, extent, in_block) = (data.class, data.extent, is_laid_out(data));
         if extent == Extent::Addresses {
             return self.at_address(variable, indices[0], ty);
         }
         let mut operands = SmallVec::<[Word; 4]>::new();
         operands.push(self.variable(variable)?);
-        if is_laid_out(class) {
+        if in_block {
             operands.push(self.u32(0));
         }
         for &index in indices {
             operands.push(self.value(index)?);
         }
-        if indices.is_empty() && !is_laid_out(class) {
+        if indices.is_empty() && !in_block {
             return Ok(operands[0]);
         }
         let pointee = self.ty(ty)?;
@@ -157,7 +168,7 @@ impl Emitter<'_> {
         let (address, cell) = (self.value(address)?, self.ty(ty)?);
         let pointee = decoration.map_or(cell, |decoration| {
             self.derive(Derived::Decorated(ty, decoration), |this| {
-                let block = this.block_around(cell);
+                let block = this.block_around(cell, 0);
                 this.annotations.push(Op::MemberDecorate, &[block, 0, decoration as Word]);
                 block
             })

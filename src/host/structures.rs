@@ -215,6 +215,9 @@ pub const STRUCTURES: &[Structure] = &[
         shader_shared_float32_atomics, shader_shared_float32_atomic_add),
     extension!(PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR
         "VK_KHR_shader_maximal_reconvergence": shader_maximal_reconvergence),
+    extension!(PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR
+        "VK_KHR_workgroup_memory_explicit_layout": workgroup_memory_explicit_layout,
+        workgroup_memory_explicit_layout8_bit_access, workgroup_memory_explicit_layout16_bit_access),
     extension!(PhysicalDeviceCooperativeMatrixFeaturesKHR "VK_KHR_cooperative_matrix":
         cooperative_matrix),
     extension!(PhysicalDeviceFragmentShaderInterlockFeaturesEXT "VK_EXT_fragment_shader_interlock":

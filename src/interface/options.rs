@@ -253,8 +253,8 @@ pub struct Tuning {
     /// Accesses a vector in a buffer lane by lane, and never whole.
     pub no_whole_part: bool,
     pub no_reinterpret: bool,
-    /// Keeps as a function every callee that can stay one, and inlines only the others.
-    pub keep_calls: bool,
+    /// Which callees and operations become subroutines, in place of those that save much code.
+    pub calls: Option<Calls>,
     /// A SIMD-group width in place of Metal's 32, to test lowerings on a narrow device.
     pub simd_width: Option<u32>,
     /// Lays a vertex shader's outputs out for transform feedback, so that a check can read them.
@@ -262,6 +262,15 @@ pub struct Tuning {
     /// Prepares the module to become WGSL, after which it is no longer fit for Vulkan.
     #[cfg(feature = "wgsl")]
     pub web: bool,
+}
+
+/// A rule for subroutines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Calls {
+    /// Every callee that can stay a function does.
+    Keep,
+    /// The module has one function.
+    Inline,
 }
 
 impl Tuning {

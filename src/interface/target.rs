@@ -23,8 +23,8 @@ pub struct Target {
     /// Also the properties `shaderRoundingModeRTEFloat16` and `shaderRoundingModeRTEFloat32`.
     pub narrow_types: bool,
     /// The property `shaderDenormPreserveFloat16`, with a `denormBehaviorIndependence` other than
-    /// none. Without it, a conversion to or from `half` computes denormals from integers, which
-    /// takes about eight instructions.
+    /// none. Without it, a conversion to or from `half` computes denormals by itself, which
+    /// takes about six instructions.
     pub half_denormals: bool,
     /// `shaderFloatControls2`.
     pub float_controls2: bool,
@@ -41,6 +41,10 @@ pub struct Target {
     pub int64_atomics: bool,
     /// `shaderSharedInt64Atomics`. It counts only together with `int64_atomics`.
     pub shared_int64_atomics: bool,
+    /// `workgroupMemoryExplicitLayout`, with its 8- and 16-bit access. It counts only together with
+    /// `narrow_types`. Without it, threadgroup memory that is accessed at several widths is an array of
+    /// the narrowest, and a wider access takes several instructions.
+    pub threadgroup_views: bool,
     /// `bufferDeviceAddress`.
     pub device_addresses: bool,
     /// The driver may load through a device address in a branch that no lane takes, as lavapipe
@@ -95,6 +99,7 @@ impl Target {
             int64: true,
             int64_atomics: true,
             shared_int64_atomics: true,
+            threadgroup_views: true,
             device_addresses: true,
             eager_address_loads: true,
             underestimated_ranges: true,
@@ -115,6 +120,7 @@ impl Target {
         Self {
             narrow_types: false,
             int64_atomics: false,
+            threadgroup_views: false,
             robust_access2: false,
             varying_locations: 15,
             ..Self::desktop()

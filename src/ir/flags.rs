@@ -1,4 +1,4 @@
-//! The flags of an instruction: LLVM's fast-math flags, and two for memory accesses.
+//! The flags of an instruction: LLVM's fast-math flags, and a few for memory accesses and conversions.
 //!
 //! A fast-math flag is a promise, such as "this result is no NaN", on which later passes and the
 //! driver rely. A float operation without flags is exact: the emitter forbids the driver to change
@@ -29,6 +29,8 @@ bitflags::bitflags! {
         /// Accesses with this flag need no order among themselves, whichever lanes make them: the
         /// parts of an async copy or of a tensor operation, and the records of a trace.
         const UNORDERED = 1 << 8;
+        /// A conversion to or from `half` must keep denormals, which the device's own may not.
+        const DENORMALS = 1 << 9;
     }
 }
 

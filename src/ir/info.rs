@@ -256,6 +256,7 @@ impl Op {
             Self::CallSubroutine(_) | Self::Argument(_) => {
                 impure(built_until(Emit), Reads, Independent, no_memory)
             }
+            Self::CallAcrossLanes(_) => impure(built_until(Emit), Reads, Simdgroup, no_memory),
             Self::Intrinsic(intrinsic) => intrinsic.info(),
             Self::Native(native) => OpInfo {
                 phase: built_until(Emit),

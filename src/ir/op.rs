@@ -73,9 +73,11 @@ pub enum Op {
     Set(SsaVariable),
     /// `[]`: a scalar specialization constant.
     Spec { id: u32, default: u32 },
-    /// `[words...]`: calls a function that was not inlined, and that has no effect but its result.
+    /// `[arguments...]`: calls a function that was not inlined, and that has no effect but its result.
     CallSubroutine(FunctionId),
-    /// `[]`: the word at this position among a subroutine's arguments.
+    /// The same, for a function in which the lanes of a SIMD-group exchange values.
+    CallAcrossLanes(FunctionId),
+    /// `[]`: the value at this position among a subroutine's arguments.
     Argument(u32),
     /// `[value]`: stands for another value until [`super::Body::resolve_aliases`] runs.
     Alias,

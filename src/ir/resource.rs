@@ -68,6 +68,10 @@ pub struct VariableData {
     /// Each with its literal operand, if it takes one.
     pub decorations: Vec<(spirv::Decoration, Option<u32>)>,
     pub initial: Option<Const>,
+    /// In threadgroup memory: an earlier variable that shows the same bytes, and its offset if that
+    /// memory has an explicit layout.
+    pub first_view: Option<Variable>,
+    pub offset: Option<u32>,
     /// Declared even if nothing uses it, as a stage's outputs are.
     pub pinned: bool,
 }
@@ -83,6 +87,8 @@ impl VariableData {
             resource: None,
             decorations: Vec::new(),
             initial: None,
+            first_view: None,
+            offset: None,
             pinned: false,
         }
     }

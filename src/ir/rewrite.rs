@@ -75,7 +75,12 @@ pub fn rewrite(
 
 /// Refuses a body that has outgrown [`limits::INSTRUCTIONS`].
 pub fn check_growth(body: &Body) -> Result<()> {
-    if body.insts.len() + body.blocks.len() > limits::INSTRUCTIONS {
+    check_size(body.insts.len() + body.blocks.len())
+}
+
+/// The same for a count of instructions.
+pub fn check_size(instructions: usize) -> Result<()> {
+    if instructions > limits::INSTRUCTIONS {
         return Err(Error::limit(format!(
             "the entry point grows past the limit of {} instructions",
             limits::INSTRUCTIONS

@@ -32,12 +32,18 @@ pub enum Invariant {
     MatrixExtentsChecked,
     /// Matrices in thread memory take only the room of the thread's own cells.
     MatrixArraysShrunk,
+    /// The loops that kept arrays in thread memory are unrolled, as far as the module has room.
+    LoopsUnrolled,
     /// If the shader names an infinity, no instruction promises that there is none.
     InfinitiesKept,
     /// Conversions keep the denormals of `half`.
     DenormalsKept,
+    /// A product whose factor lies in threadgroup memory loads the cells that it needs.
+    FactorsFetched,
     /// Barriers stand wherever the shader relies on the lanes of a SIMD-group running in step.
     LanesInStep,
+    /// Neighbouring narrow loads from a buffer are one load of words.
+    LoadsMerged,
     /// Memory is reached through variables and indices.
     NoPointers,
     /// Derivatives, interpolation and `discard` are SPIR-V's instructions.
@@ -46,8 +52,12 @@ pub enum Invariant {
     TexturesLowered,
     /// Thread ids, barriers and SIMD-group operations are SPIR-V's.
     ThreadsLowered,
+    /// If threadgroup memory has several views, each variable in it has an offset.
+    ThreadgroupMemoryLaidOut,
     /// If the target asks, no driver can load through a device address in a branch that no lane takes.
     AddressLoadsGuarded,
+    /// An operation that occurs often, and whose lowering is long, is a subroutine.
+    OperationsShared,
     /// The maths library is spelled out.
     MathsLowered,
     /// A 64-bit integer of which only the low half is used is computed in 32 bits.
@@ -140,10 +150,15 @@ impl Invariant {
             | Self::Cleaned
             | Self::GradientsTaken
             | Self::MatrixArraysShrunk
+            | Self::LoopsUnrolled
             | Self::InfinitiesKept
             | Self::DenormalsKept
+            | Self::FactorsFetched
             | Self::LanesInStep
+            | Self::ThreadgroupMemoryLaidOut
+            | Self::LoadsMerged
             | Self::AddressLoadsGuarded
+            | Self::OperationsShared
             | Self::I64Shrunk
             | Self::Simplified
             | Self::HelperAtomicsDefined

@@ -3,8 +3,8 @@
 use super::contract::{Pass, Work};
 use super::invariants::Invariant::*;
 use super::{
-    indices, lower_threads, maths, matrices, numbers, pointers, prepare, quirks, simd, simplify,
-    stages, structurize, tensors, textures,
+    indices, lower_threads, maths, matrices, numbers, pointers, prepare, quirks, shared_layout,
+    simd, simplify, stages, structurize, subroutines, tensors, textures, unroll,
 };
 
 /// From an entry point as it is inlined to bodies that the emitter only has to spell.
@@ -83,6 +83,13 @@ pub const TRANSLATION: &[Pass] = &[
         ends: &[],
     },
     Pass {
+        name: "unroll",
+        work: Work::Program(unroll::run),
+        requires: &[Pointers, Cleaned, MatrixArraysShrunk],
+        establishes: &[LoopsUnrolled],
+        ends: &[],
+    },
+    Pass {
         name: "keep infinities",
         work: Work::Program(numbers::infinities::keep),
         requires: &[Pointers, Cleaned],
@@ -92,16 +99,30 @@ pub const TRANSLATION: &[Pass] = &[
     Pass {
         name: "keep denormals",
         work: Work::EachBody(numbers::denormals::keep),
-        requires: &[Pointers, InfinitiesKept],
+        requires: &[Pointers, LoopsUnrolled, InfinitiesKept],
         establishes: &[DenormalsKept],
         ends: &[MathsLowered],
     },
     Pass {
+        name: "fetch factors",
+        work: Work::Program(|it| matrices::factors::fetch(&mut it.module, &mut it.body)),
+        requires: &[Pointers, LoopsUnrolled, DenormalsKept],
+        establishes: &[FactorsFetched],
+        ends: &[],
+    },
+    Pass {
         name: "keep lanes in step",
         work: Work::Program(simd::keep_in_step),
-        requires: &[Pointers, Translatable, MatrixExtentsChecked],
+        requires: &[Pointers, Translatable, FactorsFetched],
         establishes: &[LanesInStep],
         ends: &[ThreadsLowered],
+    },
+    Pass {
+        name: "merge loads",
+        work: Work::EachBody(|module, body, _| pointers::runs::merge(module, body)),
+        requires: &[Pointers, LanesInStep],
+        establishes: &[LoadsMerged],
+        ends: &[],
     },
     Pass {
         name: "lower pointers",
@@ -114,6 +135,7 @@ pub const TRANSLATION: &[Pass] = &[
             MatrixArraysShrunk,
             DenormalsKept,
             LanesInStep,
+            LoadsMerged,
         ],
         establishes: &[NoPointers],
         ends: &[Pointers, MathsLowered],
@@ -140,11 +162,25 @@ pub const TRANSLATION: &[Pass] = &[
         ends: &[MathsLowered],
     },
     Pass {
+        name: "lay out threadgroup memory",
+        work: Work::Program(shared_layout::run),
+        requires: &[NoPointers, ThreadsLowered],
+        establishes: &[ThreadgroupMemoryLaidOut],
+        ends: &[],
+    },
+    Pass {
         name: "guard address loads",
         work: Work::Program(quirks::eager_loads::run),
         requires: &[NoPointers, ThreadsLowered],
         establishes: &[AddressLoadsGuarded],
         ends: &[],
+    },
+    Pass {
+        name: "share operations",
+        work: Work::Program(subroutines::operations::share),
+        requires: &[TexturesLowered, ThreadsLowered],
+        establishes: &[OperationsShared],
+        ends: &[MathsLowered],
     },
     LOWER_MATHS,
     Pass {
@@ -234,6 +270,7 @@ pub const TRANSLATION: &[Pass] = &[
             FragmentOpsLowered,
             TexturesLowered,
             ThreadsLowered,
+            ThreadgroupMemoryLaidOut,
             AddressLoadsGuarded,
             MathsLowered,
             SmallTypesLegal,
@@ -305,9 +342,9 @@ mod tests {
         ("expand textures", "expand async copies"),
         ("expand async copies", "infer matrix types"),
         ("take gradients", "check matrix extents"),
-        ("shrink matrix arrays", "keep infinities"),
-        ("keep denormals", "keep lanes in step"),
-        ("guard address loads", "lower maths"),
+        ("unroll", "keep infinities"),
+        ("lay out threadgroup memory", "guard address loads"),
+        ("guard address loads", "share operations"),
         ("shrink i64", "legalise small types"),
         ("define helper atomics", "avoid range faults"),
     ];

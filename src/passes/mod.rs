@@ -19,12 +19,15 @@ pub mod numbers;
 pub mod pointers;
 pub mod prepare;
 mod quirks;
+mod shared_layout;
 mod simd;
 pub mod simplify;
 pub mod stages;
 mod structurize;
+pub mod subroutines;
 mod tensors;
 mod textures;
 pub mod threads;
+mod unroll;
 #[cfg(feature = "wgsl")]
 pub mod web;

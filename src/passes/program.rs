@@ -32,13 +32,15 @@ pub struct Program<'o> {
     pub workgroup_size: Option<[Vec<(u32, u32)>; 3]>,
     /// Whether infinities must survive even where the shader has fast maths.
     pub keeps_infinities: bool,
+    /// How many instructions the entry point and its callees had as they were read.
+    pub source_size: u64,
 }
 
 /// A function that is emitted once and called, and not inlined.
 ///
-/// Its result depends on its arguments alone: it reaches no resource, no other thread and no memory
-/// but its own. So the passes for stages, textures and threads have nothing to do in it. Its
-/// arguments and result are 32-bit words, so no pass has to change its signature.
+/// It reaches no resource and no memory but its own, and has no barrier. Only one that is called by
+/// [`Op::CallAcrossLanes`](crate::ir::Op::CallAcrossLanes) reaches other threads, with subgroup operations.
+/// Its arguments and result have types that the target has, so no pass has to change its signature.
 pub struct Subroutine {
     /// The declaration that gives its name and signature.
     pub function: FunctionId,
@@ -62,6 +64,7 @@ impl<'o> Program<'o> {
             modes: Vec::new(),
             workgroup_size: None,
             keeps_infinities: false,
+            source_size: 0,
         }
     }
 

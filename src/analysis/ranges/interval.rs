@@ -111,7 +111,8 @@ impl Interval {
             UDiv if b.least > 0 => (a.least / b.most, a.most / b.least),
             SDiv if natural => (a.least / b.most, a.most / b.least),
             URem if b.least > 0 => (0, a.most.min(b.most - 1)),
-            And => (0, a.most.min(b.most)),
+            // The result has the low zeros of a constant mask.
+            And => (0, a.most.min(b.most) & b.only().map_or(-1, |mask| -(mask & -mask))),
             Xor if b.only() == Some(mask(width).into()) => return other.binary(Sub, self),
             Or => (a.least.max(b.least), (a.most + b.most).min(all_ones)),
             Xor => (0, (a.most + b.most).min(all_ones)),

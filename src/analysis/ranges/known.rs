@@ -76,6 +76,11 @@ impl<'a> Ranges<'a> {
             .any(|depth| self.reevaluate(index, depth).read(Sign::Unsigned).most < length.into())
     }
 
+    /// The greatest value of an index, read without a sign.
+    pub fn most(&mut self, index: Value) -> i128 {
+        self.reevaluate(index, INDEX_DEPTH).read(Sign::Unsigned).most
+    }
+
     /// A value's interval, evaluated again `depth` definitions deep: a condition may have narrowed
     /// its operands since it was defined.
     fn reevaluate(&mut self, value: Value, depth: u32) -> Interval {

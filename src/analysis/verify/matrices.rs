@@ -48,7 +48,7 @@ fn fits_as(
         }
         MatrixOp::MultiplyCells => {
             let are_cells = |&ty: &Type| floats(ty, air::MATRIX_CELLS);
-            operands.len() == 3 && operands.iter().chain([&result]).all(are_cells)
+            [3, 6, 10].contains(&operands.len()) && operands.iter().chain([&result]).all(are_cells)
         }
         MatrixOp::Extent => {
             result == Type::VOID && operands.len() == 2 && operands.iter().all(|&ty| ints(ty, 2))

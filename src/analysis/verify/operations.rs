@@ -107,8 +107,8 @@ impl TypeChecker<'_> {
                 pointer(at) && self.atomic(op, result, values)
             }
             (Op::Fence, []) => void,
-            (Op::Argument(_), []) => result == Type::I32,
-            (Op::Call(id) | Op::CallSubroutine(id), _) => {
+            (Op::Argument(_), []) => !void,
+            (Op::Call(id) | Op::CallSubroutine(id) | Op::CallAcrossLanes(id), _) => {
                 let function = &self.module.functions[id];
                 function.result == result && function.params.iter().map(|p| &p.ty).eq(&operands)
             }

@@ -164,7 +164,10 @@ impl Bounds {
                 corners(self.signed, other.signed, i128::checked_div)?
             }
             Op::UMod if b.0 > 0 => (0, a.1.min(b.1 - 1)),
-            Op::BitwiseAnd => (0, a.1.min(b.1)),
+            Op::BitwiseAnd => {
+                let step = other.only().map_or(1, |mask| 1 << mask.trailing_zeros().min(width));
+                (0, a.1.min(b.1) / step * step)
+            }
             Op::BitwiseOr => (a.0.max(b.0), ones.min(a.1 + b.1)),
             Op::BitwiseXor if other.signed == (-1, -1) => return other.apply(Op::ISub, self),
             Op::BitwiseXor => (0, ones.min(a.1 + b.1)),

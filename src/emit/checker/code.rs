@@ -2,6 +2,7 @@
 
 use rspirv::dr::{Function, Instruction, Module, Operand};
 use spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub struct Block<'m> {
@@ -25,6 +26,8 @@ pub struct Code<'m> {
     built_ins: Vec<Option<BuiltIn>>,
     spec_ids: Vec<Option<u32>>,
     names: Vec<&'m str>,
+    /// For each variable in workgroup memory that has an offset, the first that has the same.
+    first_views: BTreeMap<Word, Word>,
 }
 
 /// The ids among an instruction's operands, without its type and result.
@@ -67,10 +70,12 @@ impl<'m> Code<'m> {
             built_ins: vec![None; bound],
             spec_ids: vec![None; bound],
             names: vec![""; bound],
+            first_views: BTreeMap::new(),
         };
         for inst in module.global_inst_iter().chain(function.all_inst_iter()) {
             code.declare(inst);
         }
+        code.match_views(module);
         code.link(&function.blocks);
         code.find_dominators();
         code
@@ -87,6 +92,33 @@ impl<'m> Code<'m> {
             }
             _ => {}
         }
+    }
+
+    fn match_views(&mut self, module: &Module) {
+        let offset = |inst: &Instruction| match inst.operands[..] {
+            [
+                Operand::IdRef(block),
+                _,
+                Operand::Decoration(Decoration::Offset),
+                Operand::LiteralBit32(at),
+            ] => Some((block, at)),
+            _ => None,
+        };
+        let (offsets, mut firsts) =
+            (BTreeMap::from_iter(module.annotations.iter().filter_map(offset)), BTreeMap::new());
+        for variable in module.types_global_values.iter().filter_map(|it| it.result_id) {
+            if self.storage_class(variable) == Some(StorageClass::Workgroup)
+                && let Some(offset) =
+                    self.pointee(variable).and_then(|it| offsets.get(&it.result_id?))
+            {
+                self.first_views.insert(variable, *firsts.entry(offset).or_insert(variable));
+            }
+        }
+    }
+
+    /// The variable that stands for all those which show the same memory as this one.
+    pub fn first_view(&self, variable: Word) -> Word {
+        self.first_views.get(&variable).copied().unwrap_or(variable)
     }
 
     /// Orders the blocks by a search that takes a header's merge block and continue target first,

@@ -66,13 +66,21 @@ fn access(code: &Code<'_>, inst: &Instruction) -> Option<Access> {
     let reads = matches!(opcode, Op::Load | Op::AtomicLoad | Op::CooperativeMatrixLoadKHR);
     let reaches = (atomic || reads || matches!(opcode, Op::Store | Op::CooperativeMatrixStoreKHR))
         && code.storage_class(id(inst, 0)) == Some(StorageClass::Workgroup);
-    reaches.then(|| Access { variable: code.root(id(inst, 0)), writes: !reads, atomic })
+    reaches.then(|| Access {
+        variable: code.first_view(code.root(id(inst, 0))),
+        writes: !reads,
+        atomic,
+    })
 }
 
 /// Whether a variable is the compiler's own scratch or votes. Those have two halves that are used in
 /// turn, so a write does not wait for the reads before it.
 fn takes_turns(code: &Code<'_>, variable: Word) -> bool {
-    let mut length = Vec::from_iter(code.pointee(variable).map(|array| id(array, 1)));
+    let array = code.pointee(variable).and_then(|whole| match whole.class.opcode {
+        Op::TypeStruct => code.definition(id(whole, 0)),
+        _ => Some(whole),
+    });
+    let mut length = Vec::from_iter(array.map(|array| id(array, 1)));
     while let Some(value) = length.pop() {
         if code.spec_id(value) == Some(spec_id::SCRATCH_BYTES) {
             return true;

@@ -17,18 +17,22 @@ type Fact = (Word, Relation, Word);
 pub struct Ranges<'c, 'm> {
     code: &'c Code<'m>,
     kernel: Option<&'c Kernel>,
+    /// The least and the most threads of a threadgroup.
+    threads: (i128, i128),
     known: Vec<Option<Bounds>>,
     undo: Vec<(Word, Option<Bounds>)>,
 }
 
 /// Visits the instructions that can run, with the bounds that hold at each, until `visit` gives
-/// something.
+/// something. It supposes that a threadgroup has at least and at most these `threads`.
 pub fn search<'m, T>(
     code: &Code<'m>,
     kernel: Option<&Kernel>,
+    threads: (i128, i128),
     mut visit: impl FnMut(&mut Ranges<'_, 'm>, usize, &'m Instruction) -> Option<T>,
 ) -> Option<T> {
-    let mut ranges = Ranges { code, kernel, known: vec![None; code.bound()], undo: Vec::new() };
+    let mut ranges =
+        Ranges { code, kernel, threads, known: vec![None; code.bound()], undo: Vec::new() };
     let mut order: Vec<_> = (0..code.blocks.len()).collect();
     order.sort_unstable_by_key(|&at| code.blocks[at].subtree.start);
     // For each block, the edges into it that can be taken: what each gives the block's phis.
@@ -107,7 +111,7 @@ impl Ranges<'_, '_> {
         let declared = || {
             let side = self.kernel.filter(|_| code.spec_id(value).is_some_and(is_side));
             let constant = code.constant(value).map(|bits| (bits.into(), bits.into()));
-            let span = constant.or(side.map(|kernel| (1, kernel.most_threads().into())));
+            let span = constant.or(side.map(|_| (1, self.threads.1)));
             span.map_or(Bounds::any(width), |span| Bounds::wrapped(span, width))
         };
         Some(self.known[value as usize].unwrap_or_else(declared))
@@ -141,6 +145,9 @@ impl Ranges<'_, '_> {
                 self.numbering(id(code.defined_by(id(inst, 0), Op::Load)?, 0))
             }
             (Op::Phi, _) => None,
+            (Op::IMul, _) if counts_threads(code, inst) => {
+                Some(Bounds::wrapped(self.threads, width))
+            }
             (opcode, [Operand::IdRef(_), Operand::IdRef(_)]) => {
                 operand(0)?.apply(opcode, operand(1)?)
             }
@@ -151,8 +158,7 @@ impl Ranges<'_, '_> {
     /// The bounds of each lane of a built-in that numbers invocations.
     fn numbering(&self, variable: Word) -> Option<Bounds> {
         let lanes = self.kernel.and_then(|kernel| kernel.subgroup_size).map(i128::from);
-        let subgroups =
-            || Some((i128::from(self.kernel?.most_threads()) - 1) / lanes.unwrap_or(1) + 1);
+        let subgroups = || self.kernel.map(|_| (self.threads.1 - 1) / lanes.unwrap_or(1) + 1);
         let count = match self.code.built_in(variable)? {
             BuiltIn::SubgroupLocalInvocationId => lanes.unwrap_or(128),
             BuiltIn::SubgroupId => subgroups()?,
@@ -280,6 +286,14 @@ impl Ranges<'_, '_> {
             self.known[value as usize] = before;
         }
     }
+}
+
+/// Whether a product is that of a threadgroup's three sides.
+fn counts_threads(code: &Code<'_>, product: &Instruction) -> bool {
+    code.defined_by(id(product, 0), Op::IMul).is_some_and(|plane| {
+        let sides = [id(plane, 0), id(plane, 1), id(product, 1)].map(|it| code.spec_id(it));
+        sides == [0, 1, 2].map(|axis| Some(spec_id::THREADGROUP_SIZE + axis))
+    })
 }
 
 impl Counter {

@@ -246,6 +246,20 @@ fn a_specialized_array_needs_its_own_length() {
 }
 
 #[test]
+fn a_waiver_must_ask_for_a_length_that_holds_the_index() {
+    let waived = |needed: &str| {
+        format!(
+            "%x = BitwiseAnd %u32 %n %21; %last = ISub %u32 %cells %1
+            %clamped = ExtInst %u32 %glsl UMin %x %last; %fits = ULessThanEqual %bool {needed} %cells
+            %y = Select %u32 %fits %x %clamped; %p = AccessChain %shared %sized %y"
+        )
+    };
+    accepts(&waived("%22"));
+    rejects(&waived("%21"), STRAYS);
+    rejects(&waived("%n"), STRAYS);
+}
+
+#[test]
 fn a_helper_needs_a_way_out_of_a_loop_on_an_atomic() {
     let atomic = "%found = AtomicCompareExchange %u32 %buffer %1 %0 %0 %1 %0";
     let waits = |body: &str| verdict(None, body).contains("helper invocation may wait");
@@ -303,11 +317,10 @@ fn a_path_that_flags_rule_out_has_no_conflict() {
 }
 
 /// The message for a translated kernel, once `plant` has changed or dropped its instructions.
-fn planted(subgroup_size: u32, plant: fn(&mut Instruction) -> bool) -> String {
+fn planted(text: &str, subgroup_size: u32, plant: fn(&mut Instruction) -> bool) -> String {
     let mut options = crate::Options::default();
     options.target.subgroup_size = subgroup_size;
-    let text = include_bytes!("../../../tests/cases/pointers/stray-index.ll");
-    let shader = crate::translate(text, &options).unwrap();
+    let shader = crate::translate(text.as_bytes(), &options).unwrap();
     let mut module = rspirv::dr::load_words(&shader.words).unwrap();
     module.functions[0].blocks.iter_mut().for_each(|block| block.instructions.retain_mut(plant));
     let error = super::check(&module.assemble(), shader.reflection.kernel.as_ref()).err();
@@ -322,9 +335,34 @@ fn faults_that_are_planted_in_a_translation_are_found() {
         }
         true
     };
+    let stray = include_str!("../../../tests/cases/pointers/stray-index.ll");
     for lanes in [8, 32, 64] {
-        assert_eq!(planted(lanes, |_| true), "");
-        assert!(planted(lanes, |inst| inst.class.opcode != Op::ControlBarrier).contains(UNORDERED));
-        assert!(planted(lanes, unclamped).contains(STRAYS));
+        assert_eq!(planted(stray, lanes, |_| true), "");
+        assert!(planted(stray, lanes, is_no_barrier).contains(UNORDERED));
+        assert!(planted(stray, lanes, unclamped).contains(STRAYS));
     }
+}
+
+fn is_no_barrier(inst: &mut Instruction) -> bool {
+    inst.class.opcode != Op::ControlBarrier
+}
+
+#[test]
+fn a_waiver_for_the_wrong_threadgroups_is_found() {
+    let text = include_str!("../../../tests/cases/pointers/waived-guards.ll");
+    let for_large_groups = |inst: &mut Instruction| {
+        if inst.class.opcode == Op::ULessThanEqual {
+            inst.operands.swap(0, 1);
+        }
+        true
+    };
+    assert_eq!(planted(text, 32, |_| true), "");
+    assert!(planted(text, 32, for_large_groups).contains(STRAYS));
+}
+
+#[test]
+fn two_views_of_threadgroup_memory_conflict() {
+    let text = include_str!("../../../tests/cases/passes/lay-out-threadgroup-memory.ll");
+    assert_eq!(planted(text, 32, |_| true), "");
+    assert!(planted(text, 32, is_no_barrier).contains(UNORDERED));
 }

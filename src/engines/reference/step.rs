@@ -125,6 +125,7 @@ impl Machine<'_> {
                 | Op::Set(_)
                 | Op::Spec { .. }
                 | Op::CallSubroutine(_)
+| Op::CallAcrossLanes(_)
                 | Op::Argument(_)
                 | Op::Alias
                 | Op::Read(_)

@@ -10,7 +10,7 @@ use crate::interface::{
 /// A field of [`Target`], the features that it lets a module use, and their extension.
 type Switch = (fn(&mut Target) -> &mut bool, &'static [&'static str], Option<&'static str>);
 
-const SWITCHES: [Switch; 12] = [
+const SWITCHES: [Switch; 13] = [
     (|it| &mut it.full_subgroups, &["subgroupSizeControl", "computeFullSubgroups"], None),
     (
         |it| &mut it.maximal_reconvergence,
@@ -41,6 +41,15 @@ const SWITCHES: [Switch; 12] = [
     (|it| &mut it.int64, &["shaderInt64"], None),
     (|it| &mut it.int64_atomics, &["shaderBufferInt64Atomics"], None),
     (|it| &mut it.shared_int64_atomics, &["shaderSharedInt64Atomics"], None),
+    (
+        |it| &mut it.threadgroup_views,
+        &[
+            "workgroupMemoryExplicitLayout",
+            "workgroupMemoryExplicitLayout8BitAccess",
+            "workgroupMemoryExplicitLayout16BitAccess",
+        ],
+        Some("VK_KHR_workgroup_memory_explicit_layout"),
+    ),
     (|it| &mut it.device_addresses, &["bufferDeviceAddress"], None),
     (|it| &mut it.robust_image_access, &["robustImageAccess"], None),
     (

@@ -227,6 +227,12 @@ impl Builder<'_> {
                 (Shl | LShr | AShr | UDiv, Some(0)) => Some(left),
                 (And | Or, _) if left == right => Some(left),
                 (Sub | Xor, _) if left == right => Some(self.zero(ty)),
+                // So a remainder shares the long work of the quotient that usually stands beside it.
+                (URem | SRem, _) if ty == Type::I64 => {
+                    let quotient = self.binary(if op == URem { UDiv } else { SDiv }, left, right);
+                    let multiple = self.mul(quotient, right);
+                    Some(self.sub(left, multiple))
+                }
                 _ => None,
             };
         };
@@ -316,6 +322,10 @@ impl Builder<'_> {
                 sign_extend(a, width).cmp(&sign_extend(b, width))
             }
             (Some(a), Some(b)) => a.cmp(&b),
+            (None, None) if self.types().is_pointer(self.ty(left)) => {
+                let [(base, a), (other, b)] = [left, right].map(|it| self.base_and_bytes(it));
+                (base == other).then(|| (a as i64).cmp(&(b as i64)))?
+            }
             (None, Some(0)) if matches!(predicate, Eq | Ne) => {
                 // A boolean that was widened and is tested again.
                 let (Op::Cast(CastOp::ZExt), args) = self.definition(left)? else { return None };
@@ -377,6 +387,7 @@ impl Builder<'_> {
             (Bitcast, Bitcast) | (Trunc, Trunc) | (SExt, SExt) | (ZExt, ZExt | SExt) => {
                 Some(self.cast(inner, source, ty))
             }
+            (FpExt, FpTrunc) if self.ty(source) == ty => Some(source),
             (ZExt, Trunc) => Some(self.zext(source, ty)),
             (SExt, Trunc) => Some(self.sext(source, ty)),
             (PtrToInt, IntToPtr) if self.width(value) == 64 => {
@@ -474,13 +485,19 @@ impl Builder<'_> {
         if bytes == 0 {
             return Some(pointer);
         }
-        if let Some((Op::Offset(1), args)) = self.definition(pointer)
-            && self.ty(args[1]) == Type::I64
-            && let Some(earlier) = self.bits(args[1])
-        {
-            return Some(self.offset_bytes(args[0], earlier.wrapping_add(bytes)));
+        let (base, earlier) = self.base_and_bytes(pointer);
+        (base != pointer || stride != 1 || self.ty(index) != Type::I64)
+            .then(|| self.offset_bytes(base, earlier.wrapping_add(bytes)))
+    }
+
+    /// A pointer as another plus a constant.
+    fn base_and_bytes(&mut self, pointer: Value) -> (Value, u64) {
+        match self.definition(pointer) {
+            Some((Op::Offset(1), args)) if self.ty(args[1]) == Type::I64 => {
+                self.bits(args[1]).map_or((pointer, 0), |bytes| (args[0], bytes))
+            }
+            _ => (pointer, 0),
         }
-        (stride != 1 || self.ty(index) != Type::I64).then(|| self.offset_bytes(pointer, bytes))
     }
 }
 

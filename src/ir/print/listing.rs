@@ -97,7 +97,12 @@ fn variable_name(data: &VariableData) -> String {
 /// An instruction without its result and operands.
 fn operation(module: &Module, data: &InstData) -> String {
     let ty = |ty| type_name(&module.types, ty);
-    let variable = |id| format!("{id}({})", variable_name(&module.variables[id]));
+    let variable = |id| {
+        let data = &module.variables[id];
+        let offset = data.offset.map(|offset| format!(" at {offset}")).unwrap_or_default();
+        format!("{id}({}{offset})", variable_name(data))
+    };
+    let denormals = if data.flags.contains(Flags::DENORMALS) { " denormals" } else { "" };
     let text = match data.op {
         Op::Gep(stepped) => format!("getelementptr({})", ty(stepped)),
         Op::ExtractValue(index) => format!("extractvalue({index})"),
@@ -106,7 +111,7 @@ fn operation(module: &Module, data: &InstData) -> String {
         Op::Load { align } => format!("load(align {align})"),
         Op::Store { align } => format!("store(align {align})"),
         Op::Atomic(op) => format!("atomic {}", op.keyword()),
-        Op::Call(function) | Op::CallSubroutine(function) => {
+        Op::Call(function) | Op::CallSubroutine(function) | Op::CallAcrossLanes(function) => {
             format!("call @{}", module.functions[function].name)
         }
         Op::Intrinsic(intrinsic) => format!("{intrinsic:?}"),
@@ -122,10 +127,10 @@ fn operation(module: &Module, data: &InstData) -> String {
             None => format!("Op{:?}", native.opcode),
         },
         op => match opcode(op, data.flags) {
-            Some(opcode) => return opcode,
+            Some(opcode) => return opcode + denormals,
             None => format!("{op:?}").to_lowercase(),
         },
     };
     let volatile = if data.flags.contains(Flags::VOLATILE) { " volatile" } else { "" };
-    format!("{text}{}{volatile}", fast_math(data.flags))
+    format!("{text}{}{volatile}{denormals}", fast_math(data.flags))
 }

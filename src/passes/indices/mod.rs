@@ -3,10 +3,13 @@
 //! Real kernels read and write just outside their own arrays, and Apple's GPUs forgive it. Vulkan's
 //! robust access covers only buffers and images: elsewhere a stray index is undefined behaviour.
 //! So where [`ranges`] does not prove an index to be in range, a read takes the last element
-//! instead, and a store or an atomic update is skipped.
+//! instead, and a store or an atomic update is skipped. [`launches`] frees threadgroup memory of those
+//! guards in the launches that need none.
 //!
 //! This runs on the structured body, so that it covers what every other pass has built, and so that
 //! each proof can be made again from the finished module.
+
+mod launches;
 
 use super::program::{Program, all_bodies};
 use crate::analysis::slice::slice;
@@ -18,6 +21,8 @@ use crate::ir::{
     IntPredicate, Merge, Module, Op, Terminator, Type, Value, Variable, check_growth,
 };
 use cranelift_entity::SecondaryMap;
+use hashbrown::HashMap;
+use launches::Needs;
 use smallvec::SmallVec;
 use spirv::GlslStd450Op;
 
@@ -70,10 +75,15 @@ fn bound_indices(
             }
         }
     });
+    let guarded = unproved.iter().filter(|(_, all)| matches!(all[..], [Index { operand: 0, .. }]));
+    let needs = threadgroups.map(|it| launches::prove(module, body, it, guarded.map(|it| it.0)));
+    let (order, code) =
+        (std::mem::take(&mut body.order), std::mem::take(&mut body[Block::ENTRY].insts));
     let lengths = specialized_lengths(module, body, &unproved);
-    let order = std::mem::take(&mut body.order);
     let b = Builder::new(module, body, Block::ENTRY);
-    let mut guards = Guards { b, lengths, order: Vec::new() };
+    let mut guards = Guards { b, lengths, spared: SecondaryMap::new(), order: Vec::new() };
+    guards.test_launch(&needs.unwrap_or_default(), &unproved);
+    guards.b.body[Block::ENTRY].insts.extend(code);
     for block in order {
         guards.block(block, &unproved);
     }
@@ -152,7 +162,6 @@ fn specialized_lengths(
     unproved: &SecondaryMap<Inst, Indices>,
 ) -> SecondaryMap<Variable, Option<[Value; 2]>> {
     let mut lengths = SecondaryMap::<Variable, Option<_>>::new();
-    let code = std::mem::take(&mut body[Block::ENTRY].insts);
     for index in unproved.values().flatten() {
         let Length::Specialized(variable, id) = index.length else { continue };
         lengths[variable].get_or_insert_with(|| {
@@ -170,7 +179,6 @@ fn specialized_lengths(
             [length, spell(Op::Binary(BinaryOp::Sub), Type::I32, &[length, one])]
         });
     }
-    body[Block::ENTRY].insts.extend(code);
     lengths
 }
 
@@ -178,10 +186,29 @@ fn specialized_lengths(
 struct Guards<'a> {
     b: Builder<'a>,
     lengths: SecondaryMap<Variable, Option<[Value; 2]>>,
+    /// For an access whose index is in range in some launches, whether this is one of them.
+    spared: SecondaryMap<Inst, Option<Value>>,
     order: Vec<Block>,
 }
 
 impl Guards<'_> {
+    /// Builds the tests for [`Self::spared`], each once, at the start of the function.
+    fn test_launch(
+        &mut self,
+        needs: &SecondaryMap<Inst, Option<Needs>>,
+        unproved: &SecondaryMap<Inst, Indices>,
+    ) {
+        let (mut tests, word) = (HashMap::new(), self.b.u32(0));
+        for (inst, needs) in needs.iter() {
+            let Some(needs) = needs.as_ref().filter(|it| !it.is_empty()) else { continue };
+            let [length, _] = self.ends(word, unproved[inst][0].length);
+            self.spared[inst] = Some(*tests.entry((needs, length)).or_insert_with(|| {
+                let needed = launches::needed_length(&mut self.b, needs);
+                self.b.icmp(IntPredicate::Ule, needed, length)
+            }));
+        }
+    }
+
     fn block(&mut self, block: Block, unproved: &SecondaryMap<Inst, Indices>) {
         let data = &mut self.b.body[block];
         let (insts, merge) = (std::mem::take(&mut data.insts), data.merge.take());
@@ -223,12 +250,15 @@ impl Guards<'_> {
         };
         if needs_test {
             let inside = self.inside(&data, indices);
+            let inside = self.spared[inst].map_or(inside, |spared| self.b.or(inside, spared));
             return self.skip_unless(inside, inst, data);
         }
         let mut args = data.args.clone();
         for &Index { operand, length } in indices {
             let [_, last] = self.ends(args[operand], length);
-            args[operand] = self.b.glsl(GlslStd450Op::UMin, &[args[operand], last]);
+            let clamped = self.b.glsl(GlslStd450Op::UMin, &[args[operand], last]);
+            args[operand] =
+                self.spared[inst].map_or(clamped, |it| self.b.select(it, args[operand], clamped));
         }
         if data.op == Op::InsertElement {
             let (inside, changed) =

@@ -9,8 +9,8 @@
 //! 3. Replace the built-in values, barriers and operations across lanes.
 //! 4. Keep padding threads out of the kernel's code ([`padding`]).
 
-use super::matrices::product;
-use super::program::Program;
+use super::matrices::product::{self, Products};
+use super::program::{Program, Subroutine};
 use super::simd::lanes::{Lanes, words_of};
 use super::simd::operations;
 use super::simd::scratch::Scratch;
@@ -27,7 +27,7 @@ use crate::analysis::{Cfg, instructions};
 use crate::error::{Error, Result};
 use crate::interface::Property;
 use crate::ir::{
-    Block, Body, Builder, Convergence, InstData, Intrinsic, MatrixType, Op, Outcome, Span,
+    Block, Body, Builder, Convergence, InstData, Intrinsic, MatrixType, Module, Op, Outcome, Span,
     Terminator, ThreadValue, Variable, rewrite,
 };
 use spirv::{ExecutionMode, Scope};
@@ -50,12 +50,15 @@ fn scratch_wanted(program: &Program<'_>, data: &InstData) -> (u32, Option<u32>) 
     /// Kernels with matrices keep so many registers that they run with few SIMD-groups.
     const MATRIX_THREADS: u32 = 256;
     let Program { module, body, .. } = program;
-    let words = |index: usize| words_of(&module.types, module.type_of(body, data.args[index]));
+    let words = |value| words_of(&module.types, module.type_of(body, value));
     match data.op {
         Op::Intrinsic(Intrinsic::Group(op, _)) => {
             (operations::words_shown(&module.types, op, data.ty), None)
         }
-        Op::Intrinsic(Intrinsic::Matrix(_)) => (words(0) + words(1), Some(MATRIX_THREADS)),
+        Op::Intrinsic(Intrinsic::Matrix(_)) => {
+            let shown = product::factors(data).into_iter().filter(|pairs| pairs.len() == 1);
+            (shown.map(|pairs| words(pairs[0])).sum(), Some(MATRIX_THREADS))
+        }
         _ => (0, None),
     }
 }
@@ -131,10 +134,15 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
     };
     let mut threads =
         Threads::new(layout, if simdgroup.is_some() { width } else { width.min(device) });
-    let Program { module, body, threadgroups, .. } = program;
-    let start = std::mem::take(&mut body[Block::ENTRY]);
-    let start = body.blocks.push(start);
-    body[Block::ENTRY].terminator = Terminator::jump(start);
+    let Program { module, body, threadgroups, subroutines, .. } = program;
+    for Subroutine { body, .. } in subroutines {
+        if instructions(body).any(involves_lanes) {
+            empty_entry_block(body);
+            let own = &mut Threads::new(layout, threads.width);
+            replace(module, body, (own, None), &Active::new(), simdgroup)?;
+        }
+    }
+    empty_entry_block(body);
     if let Some(patches) = patches {
         hoist_indices(body, patches);
     }
@@ -149,25 +157,7 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
     let (has_waits, mut votes) = (instructions(body).any(waits), Votes::default());
     let active =
         if has_waits { converge::run(module, body, &mut votes, waits) } else { Active::new() };
-    rewrite(module, body, |b, inst, data| {
-        let span = match data.op {
-            Op::Intrinsic(Intrinsic::Thread(value)) => {
-                return Ok(threads.value(b, value, data.ty)?.into());
-            }
-            Op::Intrinsic(Intrinsic::Group(_, span)) => span,
-            Op::Intrinsic(Intrinsic::Matrix(_)) => Span::Simdgroup,
-            _ if barriers::lower(b, data, simdgroup) => return Ok(Outcome::Remove),
-            _ => return Ok(Outcome::Keep),
-        };
-        let (count, active) = (threads.lanes_of(span), active[inst].unwrap_or(b.bool(true)));
-        let lanes =
-            &mut Lanes { b, threads: &mut threads, scratch: scratch.as_mut(), count, active };
-        match data.op {
-            Op::Intrinsic(Intrinsic::Group(op, _)) => Ok(operations::lower(lanes, op, data).into()),
-            _ if count == MatrixType::LANES => Ok(product::lower(lanes, data).into()),
-            _ => Err(Error::unsupported(format!("matrices in a SIMD-group of {count} lanes"))),
-        }
-    })?;
+    replace(module, body, (&mut threads, scratch.as_mut()), &active, simdgroup)?;
     if has_waits {
         ssa::rebuild(module, body, &|_, _| None);
     }
@@ -183,4 +173,41 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
         program.workgroup_size = Some(threads.workgroup_size());
     }
     Ok(())
+}
+
+/// Moves the entry block's code to a new block, to make room for the built-in values.
+fn empty_entry_block(body: &mut Body) {
+    let start = std::mem::take(&mut body[Block::ENTRY]);
+    let start = body.blocks.push(start);
+    body[Block::ENTRY].terminator = Terminator::jump(start);
+}
+
+/// Replaces the built-in values, the barriers and the operations across lanes. `simdgroup` is the scope
+/// of a barrier that a SIMD-group meets at, if the stage has one.
+fn replace(
+    module: &mut Module,
+    body: &mut Body,
+    (threads, mut scratch): (&mut Threads, Option<&mut Scratch>),
+    active: &Active,
+    simdgroup: Option<Scope>,
+) -> Result<()> {
+    let mut products = Products::new(body);
+    rewrite(module, body, |b, inst, data| {
+        let span = match data.op {
+            Op::Intrinsic(Intrinsic::Thread(value)) => {
+                return Ok(threads.value(b, value, data.ty)?.into());
+            }
+            Op::Intrinsic(Intrinsic::Group(_, span)) => span,
+            Op::Intrinsic(Intrinsic::Matrix(_)) => Span::Simdgroup,
+            _ if barriers::lower(b, data, simdgroup) => return Ok(Outcome::Remove),
+            _ => return Ok(Outcome::Keep),
+        };
+        let (count, active) = (threads.lanes_of(span), active[inst].unwrap_or(b.bool(true)));
+        let lanes = &mut Lanes { b, threads, scratch: scratch.as_deref_mut(), count, active };
+        match data.op {
+            Op::Intrinsic(Intrinsic::Group(op, _)) => Ok(operations::lower(lanes, op, data).into()),
+            _ if count == MatrixType::LANES => Ok(products.lower(lanes, inst, data).into()),
+            _ => Err(Error::unsupported(format!("matrices in a SIMD-group of {count} lanes"))),
+        }
+    })
 }

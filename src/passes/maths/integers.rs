@@ -4,25 +4,9 @@
 
 use super::results::Results;
 use crate::ir::Sign::{self, Signed, Unsigned};
-use crate::ir::{BinaryOp, IntFn, Type, mask};
+use crate::ir::{IntFn, Type, mask};
 use crate::passes::formula::expr::Expr;
 use spirv::GlslStd450Op as Glsl;
-
-/// A quotient or a remainder that is defined for every operand.
-///
-/// Metal gives some value for a zero divisor or an overflowing quotient. In SPIR-V those are
-/// undefined behaviour, and the remainder of a negative number is undefined.
-pub fn divide<'a>(op: BinaryOp, a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
-    let signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
-    let known = b.builder(|builder| builder.splat_bits(b.value));
-    let divisor = match known {
-        Some(bits) if bits != 0 && bits != mask(b.width()) => b,
-        _ if signed => b.except(b.eq(0) | b.eq(u64::MAX) & a.eq(1 << (a.width() - 1)), 1),
-        _ => b.max(1, Unsigned),
-    };
-    let apply = |op| a.build(|builder| builder.binary(op, a.value, divisor));
-    if op == BinaryOp::SRem { a - apply(BinaryOp::SDiv) * divisor } else { apply(op) }
-}
 
 /// `ty` is that of the call's first result.
 pub fn expand<'a>(function: IntFn, sign: Sign, args: &[Expr<'a>], ty: Type) -> Results<'a> {

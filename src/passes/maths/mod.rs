@@ -9,6 +9,8 @@
 
 mod angles;
 mod conversions;
+mod denormals;
+mod division;
 mod float_parts;
 mod floats;
 mod integers;
@@ -24,28 +26,50 @@ use crate::error::Result;
 use crate::interface::Target;
 use crate::ir::{
     BinaryOp, Body, Builder, Combine, Flags, FloatFn, InstData, Intrinsic, Module, Native, Op,
-    Outcome, Precision, Type, Value, Values, rewrite,
+    Outcome, Precision, Step, Type, Value, Values, rewrite,
 };
 use results::Results;
 use smallvec::{SmallVec, smallvec};
 
 pub fn lower(module: &mut Module, body: &mut Body, target: &Target) -> Result<()> {
     rewrite(module, body, |builder, _, data| {
-        builder.with_flags(data.flags, |builder| instruction(builder, data, target))
+        if !expands(data) && !matches!(data.op, Op::ExtractElement | Op::ExtractValue(_)) {
+            return Ok(Outcome::Keep);
+        }
+        let flags = data.flags - Flags::DENORMALS;
+        builder.with_flags(flags, |builder| instruction(builder, data, target))
     })
+}
+
+/// Whether an instruction is one that this pass replaces.
+pub fn expands(data: &InstData) -> bool {
+    use BinaryOp::{FDiv, FRem, SDiv, SRem, UDiv, URem};
+    match data.op {
+        Op::Binary(op) => matches!(op, FDiv | FRem | UDiv | SDiv | URem | SRem),
+        Op::Cast(_) => data.flags.contains(Flags::DENORMALS),
+        Op::Intrinsic(_) => data.op.info().phase.until == Step::LowerMaths,
+        _ => false,
+    }
 }
 
 fn instruction(builder: &mut Builder<'_>, data: &InstData, target: &Target) -> Result<Outcome> {
     let loose = [Flags::RECIPROCAL, Flags::APPROXIMATE].map(|flag| data.flags.contains(flag));
     let precision = if loose.contains(&true) { Precision::Fast } else { Precision::Precise };
     let intrinsic = match data.op {
+        _ if data.flags.contains(Flags::DENORMALS) => {
+            let converted = lanewise(builder, data, &[data.ty], false, &|args| {
+                Ok((denormals::convert(args[0], data.ty), None))
+            });
+            return Ok(converted?.into());
+        }
         Op::Intrinsic(intrinsic) => intrinsic,
         Op::Binary(BinaryOp::FDiv) => Intrinsic::Float(FloatFn::Divide, precision),
         Op::Binary(BinaryOp::FRem) => Intrinsic::Float(FloatFn::Fmod, precision),
         Op::Binary(op @ (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem)) => {
-            return Ok(
-                formula(builder, &data.args, |x| integers::divide(op, x[0], x[1]).value).into()
-            );
+            return Ok(formula(builder, &data.args, |x| {
+                division::divide(op, x[0], x[1], target).value
+            })
+            .into());
         }
         // These take apart the pairs and wide vectors that an expansion builds.
         Op::ExtractElement | Op::ExtractValue(_) => {

@@ -3,7 +3,7 @@
 //! A product needs the cells of other lanes, so it stays, as [`MatrixOp::MultiplyCells`], until threads
 //! are lowered. Whatever only moves a matrix is split later, like any aggregate.
 
-use super::layout::cell;
+use super::layout::first_cell;
 use super::{extents, wide_product};
 use crate::error::Result;
 use crate::ir::{
@@ -51,8 +51,8 @@ fn expand(b: &mut Builder<'_>, op: MatrixOp, data: &InstData) -> Outcome {
         MatrixOp::Filled => [formula(b, args, |x| x[0].rounded(scalar).value); 2],
         MatrixOp::Diagonal => [0, 1].map(|part| {
             formula(b, args, |x| {
-                let (row, column) = cell(x[0], part);
-                x[0].rounded(scalar).except(row.ne(column), 0.0).value
+                let (row, column) = first_cell(x[0]);
+                x[0].rounded(scalar).except(row.ne(column + part), 0.0).value
             })
         }),
         MatrixOp::MultiplyAccumulate => {
@@ -76,17 +76,22 @@ fn pair(b: &mut Builder<'_>, matrix: Value) -> Value {
 /// Where one of this thread's cells lies in memory. `args` start at the pointer.
 fn address(b: &mut Builder<'_>, args: &[Value], scalar: Type, part: u64) -> Value {
     let bytes = b.types().bits(scalar) / 8;
-    let index = formula(b, args, |x| {
-        let (row, column) = cell(x[0], part);
+    let [index, step] = formula(b, args, |x| {
+        let (row, column) = first_cell(x[0]);
         let (row, column) = (row.low(64), column.low(64));
         let axis = |vector: usize, axis: usize| x[vector].lanes()[axis].low(64);
-        let index = if x[1].lanes().len() == 2 {
-            (axis(3, 0) + column) * axis(2, 0) + (axis(3, 1) + row) * axis(2, 1)
+        let (index, step) = if x[1].lanes().len() == 2 {
+            ((axis(3, 0) + column) * axis(2, 0) + (axis(3, 1) + row) * axis(2, 1), axis(2, 0))
         } else {
             let (across, down) = (column.except(x[3], row), row.except(x[3], column));
-            (axis(2, 1) + down) * x[1].low(64) + axis(2, 0) + across
+            let stride = x[1].low(64);
+            (
+                (axis(2, 1) + down) * stride + axis(2, 0) + across,
+                row.constant(1).except(x[3], stride),
+            )
         };
-        index.value
+        [index.value, (step * part).value]
     });
-    b.offset(args[0], index, bytes)
+    let first = b.offset(args[0], index, bytes);
+    b.offset(first, step, bytes)
 }

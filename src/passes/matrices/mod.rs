@@ -6,11 +6,13 @@
 //! 2. [`expand`] replaces the operations on them with work on cells.
 //! 3. [`extents`] checks that each load and store moves a whole matrix.
 //! 4. [`arrays`] shrinks the arrays of matrices that stay in thread memory.
-//! 5. [`product`] multiplies across lanes, when threads are lowered.
+//! 5. [`factors`] loads the cells that a product needs, where that saves shuffles.
+//! 6. [`product`] multiplies across lanes, when threads are lowered.
 
 pub mod arrays;
 pub mod expand;
 pub mod extents;
+pub mod factors;
 mod infer;
 mod layout;
 pub mod product;

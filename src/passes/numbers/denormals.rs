@@ -1,48 +1,29 @@
 //! Keeps the denormals of `half` in conversions, on a device that cannot be told to.
 //!
 //! Metal lets arithmetic count a denormal as zero, but not a conversion between `half` and `float`.
-//! Vulkan lets both. So a conversion computes its result for a denormal from integers, unless
-//! arithmetic made that `half` or is all that uses it.
+//! Vulkan lets both. So a conversion is marked to compute denormals by itself, unless arithmetic
+//! made that `half` or is all that uses it. The lowering of maths then spells that out.
 
 use crate::analysis::{Cfg, Users};
 use crate::error::Result;
 use crate::interface::Options;
 use crate::ir::{
-    Body, CastOp, Flags, Float, FloatFn, Inst, InstData, Intrinsic, Module, Op, Outcome, Type,
-    Value, mask, rewrite,
+    Body, CastOp, Flags, Float, FloatFn, Inst, InstData, Intrinsic, Module, Op, Value,
 };
-use crate::passes::formula::expr::{Expr, formula};
 use cranelift_entity::EntitySet;
 
 /// How many instructions that only move a value it is followed through. Past that, its conversion is
 /// made exact.
 const MOST_MOVES: u32 = 3;
-/// A denormal `half` is a whole number of these.
-const STEP: f64 = 1.0 / (1 << 24) as f64;
-/// The bits of the least normal `half`, and of the `float` that equals it.
-const LEAST_NORMAL: (u64, u64) = (1 << 10, 113 << 23);
 
 pub fn keep(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
     if options.target.half_denormals && options.target.narrow_types {
         return Ok(());
     }
-    let exact = exact_conversions(module, body, options.target.narrow_types);
-    if exact.is_empty() {
-        return Ok(());
+    for inst in exact_conversions(module, body, options.target.narrow_types).iter() {
+        body[inst].flags |= Flags::DENORMALS;
     }
-    rewrite(module, body, |b, inst, data| {
-        if !exact.contains(inst) {
-            return Ok(Outcome::Keep);
-        }
-        let to = b.types().scalar(data.ty);
-        let converted = b.with_flags(data.flags, |b| {
-            formula(b, &data.args[..1], |x| match x[0].format() {
-                Some(Float::Half) => extend(x[0]).rounded(to).value,
-                _ => round(x[0].rounded(Type::F32)).value,
-            })
-        });
-        Ok(converted.into())
-    })
+    Ok(())
 }
 
 /// The conversions that must keep denormals. One to `half` needs no help on a device that lacks the
@@ -126,25 +107,4 @@ fn goes_to_arithmetic(body: &Body, users: &Users, inst: Inst, moves: u32) -> boo
         let passes_on = moves > 0 && !moved(&body[user]).is_empty();
         is_arithmetic(&body[user]) || passes_on && goes_to_arithmetic(body, users, user, moves - 1)
     })
-}
-
-/// The arithmetic on denormals is exact, and its result is used only where it is finite.
-fn finite() -> Flags {
-    Flags::NO_NAN | Flags::NO_INF | Flags::NO_SIGNED_ZERO
-}
-
-fn extend(half: Expr) -> Expr {
-    let bits = half.bits().low(32);
-    let size = bits & mask(15);
-    let small = half.with_flags(finite(), || size.to_float() * STEP);
-    let denormal = (small.bits() | (bits ^ size) << 16).read_as(Type::F32);
-    half.rounded(Type::F32).except(size.lt(LEAST_NORMAL.0), denormal)
-}
-
-fn round(float: Expr) -> Expr {
-    let size = float.bits() & mask(31);
-    let steps =
-        float.with_flags(finite(), || (size.read_as(Type::F32) * (1.0 / STEP)).rint().to_int());
-    let denormal = (steps | float.sign_bit() >> 16).low(16);
-    float.rounded(Type::F16).bits().except(size.lt(LEAST_NORMAL.1), denormal).read_as(Type::F16)
 }

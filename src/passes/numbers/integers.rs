@@ -39,6 +39,7 @@ pub(super) fn widen(builder: &mut Builder<'_>, legal: Legal, data: &InstData) ->
         | Op::Set(_)
         | Op::Spec { .. }
         | Op::CallSubroutine(_)
+        | Op::CallAcrossLanes(_)
         | Op::Argument(_)
         | Op::Alias
         | Op::Object(_)

@@ -154,11 +154,6 @@ fn arithmetic<'a>(data: &InstData, args: &[Pair<'a>]) -> Result<Pair<'a>> {
         Op::Binary(BinaryOp::Shl) => x.shift_up(y.low),
         Op::Binary(BinaryOp::LShr) => x.shift_down(y.low, Unsigned),
         Op::Binary(BinaryOp::AShr) => x.shift_down(y.low, Signed),
-        Op::Binary(BinaryOp::UDiv) => x.quotient(y),
-        Op::Binary(BinaryOp::URem) => x.minus(x.quotient(y).times(y)),
-        Op::Binary(BinaryOp::SDiv) => {
-            x.abs().quotient(y.abs()).negated_if((x.high ^ y.high).is_negative())
-        }
         Op::IntCompare(predicate) => {
             let sign = if predicate.is_signed() { Signed } else { Unsigned };
             both(match predicate {

@@ -1,8 +1,8 @@
 //! Arithmetic on 64-bit integers that are held as two 32-bit words, in scalars or in vectors.
 
 use crate::ir::Sign::{self, Signed, Unsigned};
-use crate::ir::{Builder, CastOp, IntPredicate, Type, Value, Values};
-use crate::passes::formula::expr::{Expr, formula};
+use crate::ir::{CastOp, Type};
+use crate::passes::formula::expr::Expr;
 use spirv::GlslStd450Op as Glsl;
 
 #[derive(Clone, Copy)]
@@ -80,27 +80,6 @@ impl<'a> Pair<'a> {
         near.except((count & 32).ne(0), Self::extend(high, sign))
     }
 
-    /// Divides unsigned numbers. Most operands are indices that fit in 32 bits, and take one instruction.
-    pub fn quotient(self, divisor: Self) -> Self {
-        let lanes = [self.low, self.high, divisor.low, divisor.high].map(Expr::lanes);
-        let divide = |lane: usize| {
-            let [x_low, x_high, y_low, y_high] = [0, 1, 2, 3].map(|part| lanes[part][lane]);
-            let args = [x_low, x_high, y_low, y_high].map(|part| part.value);
-            let (small, short) =
-                ((x_high | y_high).eq(0), Self::extend(x_low / y_low.max(1, Unsigned), Unsigned));
-            small.builder(|b| {
-                b.choose(small.value, |b, is_small| match is_small {
-                    true => Values::from_slice(&[short.low.value, short.high.value]),
-                    false => long_division(b, args),
-                })
-            })
-        };
-        let quotients: Vec<_> = (0..lanes[0].len()).map(divide).collect();
-        let ty = self.low.ty();
-        let join = |which: usize| quotients.iter().map(|halves| halves[which]).collect::<Values>();
-        Self::new(&[0, 1].map(|which| self.low.build(|b| b.construct(ty, &join(which)))))
-    }
-
     /// Reads the number as unsigned, and rounds once: the bits that do not fit in a word are replaced
     /// by a sticky bit, which is set if any of them was.
     pub fn to_float(self) -> Expr<'a> {
@@ -116,28 +95,4 @@ impl<'a> Pair<'a> {
         let high = (x * WORD.recip()).floor();
         Self::new(&[x - high * WORD, high].map(|half| half.cast(CastOp::FpToUi, Type::I32)))
     }
-}
-
-/// Finds one bit of the quotient in each iteration. The dividend is shifted out into the remainder,
-/// and the quotient is shifted in behind it.
-fn long_division(b: &mut Builder<'_>, [x_low, x_high, y_low, y_high]: [Value; 4]) -> Values {
-    let zero = b.u32(0);
-    let state = b.repeat(
-        &[x_low, x_high, zero, zero, zero],
-        |b, state| b.icmp(IntPredicate::Ult, state[4], 64),
-        |b, state| {
-            formula(b, &[state, &[y_low, y_high]].concat(), |all| {
-                let [bits, rest, divisor] = [0, 2, 5].map(|at| Pair::new(&all[at..]));
-                let one = bits.low.constant(1);
-                let (next, moved) = (bits.shift_up(one), rest.shift_up(one));
-                let moved = Pair { low: moved.low | bits.high >> 31, ..moved };
-                let fits = rest.high.is_negative() | !moved.below(divisor, Unsigned);
-                let rest = moved.except(fits, moved.minus(divisor));
-                let state =
-                    [next.low | one_if(one, fits), next.high, rest.low, rest.high, all[4] + 1];
-                state.iter().map(|part| part.value).collect()
-            })
-        },
-    );
-    Values::from_slice(&state[..2])
 }

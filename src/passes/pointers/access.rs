@@ -1,10 +1,11 @@
 //! Splits a load or store of any size and alignment into accesses to whole cells.
 //!
-//! An access that covers several cells reads or writes each. A load of part of a cell reads it and
-//! shifts. A store to part of a cell must change no other bytes, even while other threads write
-//! them, so outside thread memory it is an atomic `and` and an atomic `or`.
+//! An access that covers several cells reads or writes each. A load of part of a cell, or at an
+//! offset that may be misaligned, reads whole cells and shifts. A store to part of a cell must change
+//! no other bytes, even while other threads write them, so outside thread memory it is an atomic `and`
+//! and an atomic `or`.
 
-use super::networks::divisor;
+use super::networks::{divisor, int_of};
 use super::place::{Offset, Place};
 use super::storage::Storage;
 use crate::analysis::points_to::Root;
@@ -79,29 +80,37 @@ impl Cursor {
     pub fn shift(self, b: &mut Builder<'_>, size: u32) -> Value {
         let bytes = self.within(b, size);
         let bits = b.shl(bytes, 3);
-        b.zext(bits, super::networks::int_of(size))
+        b.zext(bits, int_of(size))
     }
 }
 
 impl Storage<'_> {
-    /// Builds an access twice if the shader claims an alignment that is not proven: the fast form,
+    /// Whether an access has a better form at an alignment that the shader claims and that is not
+    /// proven. A claim of less than a scalar, or than a word of one, is not worth a test.
+    pub fn gains_from(&self, module: &mut Module, at: Cursor, ty: Type, claimed: u32) -> bool {
+        let scalar = module.types.store_size(module.types.scalar(ty)).min(4) as u32;
+        claimed > at.align
+            && claimed >= scalar
+            && self.form(module, at.root, ty, claimed) != self.form(module, at.root, ty, at.align)
+    }
+
+    /// Builds an access twice if it [gains from](Self::gains_from) the claimed alignment: the fast form,
     /// for when the claim holds at run time, and the form that is right anywhere.
     pub fn with_claimed_alignment(
         &mut self,
         b: &mut Builder<'_>,
         at: Cursor,
-        claimed: u32,
+        (ty, claimed): (Type, u32),
         mut access: impl FnMut(&mut Self, &mut Builder<'_>, Cursor) -> Values,
     ) -> Values {
-        let claimed = claimed.min(4);
-        let fixed = self.fixed_cell(b.module, at.root).map(|cell| b.types().store_size(cell));
-        if claimed < at.align * 4 || fixed == Some(1) {
+        if !self.gains_from(b.module, at, ty, claimed) {
             return access(self, b, at);
         }
-        let excess = at.within(b, claimed);
+        let (_, needed) = self.form(b.module, at.root, ty, claimed);
+        let excess = at.within(b, needed);
         let aligned = b.icmp(IntPredicate::Eq, excess, 0);
         b.choose(aligned, |b, aligned| {
-            access(self, b, if aligned { Cursor { align: claimed, ..at } } else { at })
+            access(self, b, if aligned { Cursor { align: needed, ..at } } else { at })
         })
     }
 
@@ -118,8 +127,14 @@ impl Storage<'_> {
         {
             return bits::read_constant(b, contents, offset.into(), ty);
         }
+        let total = b.types().store_size(ty) as u32;
+        let scalar = divisor(b.types().store_size(b.types().scalar(ty))).min(4);
+        let whole = self.cell(b.module, at.root, int_of(scalar), scalar);
+        if at.align < (b.types().store_size(whole) as u32).min(total) {
+            return self.load_across_cells(b, at, ty, whole);
+        }
         let (cell, step) = self.form(b.module, at.root, ty, at.align);
-        let (total, size) = (b.types().store_size(ty) as u32, b.types().store_size(cell) as u32);
+        let size = b.types().store_size(cell) as u32;
         let pieces = (0..total.div_ceil(step)).map(|count| {
             if step == size {
                 let index = at.index(b, size, count);
@@ -130,9 +145,39 @@ impl Storage<'_> {
             let whole = self.read(b, at.root, cell, index);
             let whole = bits::to_int(b, whole);
             let shifted = b.lshr(whole, shift);
-            b.zext(shifted, super::networks::int_of(step))
+            b.zext(shifted, int_of(step))
         });
         let pieces: Values = pieces.collect();
+        bits::reinterpret(b, &pieces, ty)
+    }
+
+    /// Loads bytes that may start anywhere in a cell. It reads the cells that they touch and shifts
+    /// those together, so it needs no branch and no narrower load.
+    fn load_across_cells(
+        &mut self,
+        b: &mut Builder<'_>,
+        at: Cursor,
+        ty: Type,
+        cell: Type,
+    ) -> Value {
+        let (total, size) = (b.types().store_size(ty) as u32, b.types().store_size(cell) as u32);
+        let mut indices: Values =
+            (0..total.div_ceil(size)).map(|it| at.index(b, size, it)).collect();
+        indices.push(at.advance(b, total - 1).index(b, size, 0));
+        let mut cells = Values::new();
+        for index in indices {
+            let whole = self.read(b, at.root, cell, index);
+            cells.push(bits::to_int(b, whole));
+        }
+        // The next cell moves in two steps, since a shift by the whole width is undefined.
+        let down = at.shift(b, size);
+        let up = b.xor(down, u64::from(8 * size - 1));
+        let join = |pair: &[Value]| {
+            let (low, high) = (b.lshr(pair[0], down), b.shl(pair[1], 1));
+            let high = b.shl(high, up);
+            b.or(low, high)
+        };
+        let pieces: Values = cells.windows(2).map(join).collect();
         bits::reinterpret(b, &pieces, ty)
     }
 
@@ -151,8 +196,7 @@ impl Storage<'_> {
                 let index = at.index(b, size, done / size);
                 b.write(view, &[index], part);
             } else {
-                let part =
-                    bits::extract(b, &pieces, u64::from(done) * 8, super::networks::int_of(step));
+                let part = bits::extract(b, &pieces, u64::from(done) * 8, int_of(step));
                 let at = at.advance(b, done);
                 self.store_inside(b, at, cell, part);
             }

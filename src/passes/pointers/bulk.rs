@@ -8,6 +8,8 @@ use crate::passes::formula::bits;
 
 /// A constant length of up to this many units is moved without a loop.
 const UNROLLED: u64 = 16;
+/// The most bytes that are then moved at once.
+const WIDEST: usize = 16;
 
 /// Lowers a copy, which has a pointer `from`, or a fill. `length_align` divides the length in
 /// bytes. A copy whose ends may overlap says whether it must go `backwards`.
@@ -30,12 +32,16 @@ pub fn lower(
         && b.bits(data.args[2]).is_none_or(|bytes| bytes > i32::MAX as u64);
     let length = b.zext(data.args[2], if is_far { Type::I64 } else { Type::I32 });
     let count = b.lshr(length, u64::from(unit.ilog2()));
-    let read = |storage: &mut Storage<'_>, b: &mut Builder<'_>, index| match from {
+    // A copy claims no alignment, but most are aligned to their size.
+    let read = |storage: &mut Storage<'_>, b: &mut Builder<'_>, index, ty| match from {
         Some(from) => {
-            let at = from.plus(b, index, unit);
-            at.load(b, storage, int_of(unit), 1)
+            let (at, claimed) = (from.plus(b, index, unit), b.types().store_size(ty) as u32);
+            at.load(b, storage, ty, claimed)
         }
-        None => bits::repeat_byte(b, data.args[1], int_of(unit)),
+        None => {
+            let one = bits::repeat_byte(b, data.args[1], int_of(unit));
+            b.splat(ty, one)
+        }
     };
     let write = |storage: &mut Storage<'_>, b: &mut Builder<'_>, index, value| {
         let at = to.plus(b, index, unit);
@@ -43,18 +49,22 @@ pub fn lower(
     };
     if let Some(count) = b.bits(count).filter(|&count| count <= UNROLLED) {
         let indices: Vec<Value> = (0..count).map(|index| b.int(Type::I32, index)).collect();
-        let values: Vec<Value> = indices.iter().map(|&index| read(storage, b, index)).collect();
-        return indices
-            .into_iter()
-            .zip(values)
-            .for_each(|(index, value)| write(storage, b, index, value));
+        let load = |chunk: &[Value]| {
+            let ty = match chunk.len() as u32 {
+                1 => int_of(unit),
+                lanes => b.module.types.vector(int_of(unit), lanes),
+            };
+            (chunk[0], read(storage, b, chunk[0], ty))
+        };
+        let chunks: Vec<_> = indices.chunks(WIDEST / unit.max(4) as usize).map(load).collect();
+        return chunks.into_iter().for_each(|(index, value)| write(storage, b, index, value));
     }
     let backwards = backwards.unwrap_or_else(|| b.bool(false));
     b.count_to(count, |b, done| {
         let left = b.sub(count, done);
         let last = b.sub(left, 1);
         let index = b.select(backwards, last, done);
-        let value = read(storage, b, index);
+        let value = read(storage, b, index, int_of(unit));
         write(storage, b, index, value);
     });
 }

@@ -15,7 +15,8 @@
 //! | 5 | [`lower`] | Turns each pointer into integers ([`place`]), and each access into one arm a root ([`pointer`](mod@pointer)) |
 //!
 //! An arm reads or writes whole cells ([`access`], [`atomics`], [`bulk`]) of the variables that
-//! [`storage`] declares. [`buffers`] and [`comparisons`] bring in what only the launch knows.
+//! [`storage`] declares. [`buffers`] and [`comparisons`] bring in what only the launch knows. [`runs`] is a
+//! pass of its own, which merges neighbouring loads before all this.
 //!
 //! # Example
 //!
@@ -57,6 +58,7 @@ mod networks;
 mod place;
 mod pointer;
 mod reach;
+pub mod runs;
 mod storage;
 mod touched;
 
@@ -96,6 +98,8 @@ fn lower_body(
     let ordered = fences::add(module, body, &cfg, &facts, resources);
     let buffers = Buffers::read(module, body, &facts, resources);
     let mut storage = Storage::new(options, &networks, resources, buffers, ordered);
+    storage.threadgroup_views =
+        storage::threadgroup_can_have_views(module, body, &networks, options);
     lower::run(module, body, &cfg, &facts, &compared, &mut storage)?;
     storage.finish(module, threadgroups);
     Ok(())

@@ -4,6 +4,7 @@
 //! is a switch on its tag, with one arm for each root.
 
 use super::access::Cursor;
+use super::networks::divisor;
 use super::place::Place;
 use super::reach::Reach;
 use super::storage::Storage;
@@ -62,8 +63,8 @@ impl Pointer {
         results: &[Type],
         mut build: impl FnMut(&mut Storage<'_>, &mut Builder<'_>, Cursor) -> Values,
     ) -> Values {
-        let claimed =
-            claimed.clamp(1, super::networks::divisor(b.types().store_size(b.types().scalar(ty))));
+        let sizes = [ty, b.types().scalar(ty)].map(|it| divisor(b.types().store_size(it)));
+        let [claimed, for_scalar] = sizes.map(|size| claimed.clamp(1, size));
         self.by_root(b, &mut |b, root| {
             let reaches_memory = match (root, self.place.is_real) {
                 (Root::Address, Some(is_real)) => is_real,
@@ -73,11 +74,10 @@ impl Pointer {
                 if !reaches_memory {
                     return results.iter().map(|&ty| b.zero(ty)).collect();
                 }
-                let at = Cursor::new(root, self.place, 1 << self.fact.zeros, claimed);
-                let reach = Reach { fact: &self.fact, position: self.place.position, ty, writes };
-                storage.at_root(b, at, &reach, results, &mut |storage, b, at| {
-                    storage.with_claimed_alignment(b, at, claimed, &mut build)
-                })
+                let at = Cursor::new(root, self.place, 1 << self.fact.zeros, for_scalar);
+                let (fact, position) = (&self.fact, self.place.position);
+                let reach = Reach { fact, position, ty, claimed, writes };
+                storage.at_root(b, at, &reach, results, &mut build)
             })
         })
     }

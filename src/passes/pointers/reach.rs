@@ -12,6 +12,8 @@ pub struct Reach<'p> {
     pub fact: &'p Fact,
     pub position: Option<Value>,
     pub ty: Type,
+    /// The alignment that the shader states.
+    pub claimed: u32,
     pub writes: bool,
 }
 
@@ -28,16 +30,23 @@ impl<'s> Storage<'s> {
         results: &[Type],
         build: Build<'_, 's>,
     ) -> Values {
-        let Root::Object(object) = at.root else { return build(self, b, at) };
+        let tested = &mut |this: &mut Self, b: &mut Builder<'_>, at| {
+            this.with_claimed_alignment(b, at, (reach.ty, reach.claimed), &mut *build)
+        };
+        let Root::Object(object) = at.root else { return tested(self, b, at) };
         if self.buffers.is_real(object) {
-            return self.within_length(b, at, reach, results, build);
+            return self.within_length(b, at, reach, results, tested);
         }
         let Some(&remainder) = self.buffers.remainders.get(&object) else {
-            return build(self, b, at);
+            return tested(self, b, at);
         };
+        let least = self.networks.start_alignment(object);
+        if self.gains_from(b.module, at, reach.ty, reach.claimed) {
+            let at = at.after(b, remainder, least);
+            return tested(self, b, at);
+        }
         // An access that is wider than the buffer's own alignment needs a second form, for the
         // remainders that do not suit it.
-        let least = self.networks.start_alignment(object);
         let [fast, any] =
             [at.align, at.align.min(least)].map(|it| self.form(b.module, at.root, reach.ty, it));
         let wanted = if fast == any { least } else { fast.1.max(least) };

@@ -2,9 +2,11 @@
 //!
 //! A *view* is a variable that shows a root as an array, and a *cell* is that array's element.
 //!
-//! Thread and threadgroup memory have one view, since SPIR-V cannot alias such variables. Its cell
-//! follows from the network's [`Model`], with two exceptions: threadgroup memory with atomics needs
-//! cells as wide as those, and a long constant table is packed into wider cells.
+//! Thread and threadgroup memory have one view. Its cell follows from the network's [`Model`], with three
+//! exceptions: threadgroup memory with atomics needs cells as wide as those, raw thread memory that
+//! holds words is made of words, and a long constant table is packed into wider cells. But raw
+//! threadgroup memory of less than words gets views as a buffer does, if it
+//! [can have them](threadgroup_can_have_views).
 //!
 //! A buffer may have several views, all of one binding. A typed buffer has a view of its scalar,
 //! and others of vectors of it where an access is aligned for them. In a raw buffer, and through a
@@ -17,12 +19,14 @@
 
 use super::buffers::{Buffers, resource_of};
 use super::networks::{Model, Networks, divisor, int_of};
+use crate::analysis::instructions;
 use crate::analysis::points_to::Root;
+use crate::analysis::sync::exchanges_values;
 use crate::error::{Error, Result};
 use crate::interface::{Options, RawModel, Threadgroups};
 use crate::ir::{
-    Access, Builder, Const, ConstData, Extent, Flags, IntPredicate, Module, Object, ObjectKind, Op,
-    Size, Type, Value, Variable, VariableData,
+    Access, Body, Builder, Const, ConstData, Extent, Flags, IntPredicate, Module, Object,
+    ObjectKind, Op, Size, Type, Value, Variable, VariableData,
 };
 use crate::passes::formula::bits;
 use crate::passes::launch;
@@ -51,6 +55,8 @@ pub struct Storage<'a> {
     pub buffers: Buffers,
     /// Whether the shader orders its accesses to device memory for other threads to see.
     ordered: bool,
+    /// What [`threadgroup_can_have_views`] found.
+    pub threadgroup_views: bool,
     usage: BTreeMap<Root, Usage>,
     /// Whether it writes a bound buffer, which the launch may overlap with any other.
     writes_buffer: bool,
@@ -66,8 +72,18 @@ impl<'a> Storage<'a> {
         buffers: Buffers,
         ordered: bool,
     ) -> Self {
-        let (usage, writes_buffer, writes_shared) = Default::default();
-        Self { options, networks, resources, buffers, ordered, usage, writes_buffer, writes_shared }
+        let (usage, writes_buffer, writes_shared, threadgroup_views) = Default::default();
+        Self {
+            options,
+            networks,
+            resources,
+            buffers,
+            ordered,
+            threadgroup_views,
+            usage,
+            writes_buffer,
+            writes_shared,
+        }
     }
 
     /// Notes an access before it is built, and refuses one that no variable can serve.
@@ -146,7 +162,13 @@ impl<'a> Storage<'a> {
 
     /// Whether each access to a root may pick the view that suits it.
     pub fn has_views(&self, module: &Module, root: Root) -> bool {
-        root.local(module).is_none()
+        let gains = |object| {
+            let network = self.networks.of(object);
+            matches!(module.objects[object].kind, ObjectKind::Shared(_))
+                && matches!(network.model, Model::Raw(1 | 2))
+                && network.evidence.atomic == 0
+        };
+        root.local(module).is_none_or(|object| self.threadgroup_views && gains(object))
             && self.passing(module, root) == Passing::Storage
             && self.options.tuning.raw.is_none()
             && self.options.target.narrow_types
@@ -172,9 +194,14 @@ impl<'a> Storage<'a> {
         }
         let shared = matches!(module.objects[object].kind, ObjectKind::Shared(_));
         let atomic = Some(network.evidence.atomic).filter(|&bytes| shared && bytes > 0);
+        let mut carriers = network.evidence.carriers.members();
+        let has_words =
+            carriers.any(|it| module.types.bits(it) >= 32) && self.options.tuning.raw.is_none();
         match (network.model, atomic) {
             (_, Some(bytes)) => Some(int_of(bytes.max(4))),
             (Model::Typed(scalar), _) => Some(scalar),
+            // No other thread can see a word being read and written back, so wide values stay whole.
+            (Model::Raw(_), _) if root.is_private(module) && has_words => Some(Type::I32),
             (Model::Raw(bytes), _) => (!self.has_views(module, root)).then(|| int_of(bytes)),
         }
     }
@@ -197,7 +224,11 @@ impl<'a> Storage<'a> {
         let types = &module.types;
         let (scalar, lanes) = (types.scalar(ty), types.lanes(ty));
         let size = types.store_size(scalar) as u32;
-        let cell = self.fixed_cell(module, root).unwrap_or_else(|| {
+        // A copy may move a typed buffer in other units than its scalar.
+        let fits = |&cell: &Type| {
+            !self.has_views(module, root) || types.store_size(cell) == u64::from(size)
+        };
+        let cell = self.fixed_cell(module, root).filter(fits).unwrap_or_else(|| {
             match divisor(size.into()).min(align) {
                 bytes if bytes == size && scalar != Type::BF16 => scalar,
                 bytes => int_of(bytes),
@@ -208,7 +239,13 @@ impl<'a> Storage<'a> {
             && matches!(lanes, 2 | 4)
             && types.store_size(cell) == u64::from(size)
             && align >= size * lanes;
-        if whole { module.types.vector(cell, lanes) } else { cell }
+        match (whole, size * lanes / 4) {
+            (false, _) => cell,
+            // Lavapipe moves a vector lane by lane, so fewer and wider lanes are better.
+            (true, 1) if size < 4 => Type::I32,
+            (true, 2) if size < 4 => module.types.vector(Type::I32, 2),
+            (true, _) => module.types.vector(cell, lanes),
+        }
     }
 
     /// The integer through which `bytes` of a root are updated atomically.
@@ -293,11 +330,14 @@ impl<'a> Storage<'a> {
                 }
                 ObjectKind::Shared(size) if !usage.views.is_empty() => {
                     let Some(groups) = threadgroups else { continue };
-                    let view = &module.variables[usage.views[0]];
-                    if let Extent::Cells(count) = view.extent {
-                        let bytes = count * module.types.store_size(view.cell) as u32;
-                        groups.threadgroup_bytes = groups.threadgroup_bytes.saturating_add(bytes);
-                    }
+                    let bytes = usage.views.iter().map(|&view| match &module.variables[view] {
+                        &VariableData { extent: Extent::Cells(count), cell, .. } => {
+                            count * module.types.store_size(cell) as u32
+                        }
+                        _ => 0,
+                    });
+                    groups.threadgroup_bytes =
+                        groups.threadgroup_bytes.saturating_add(bytes.max().unwrap_or(0));
                     for argument in &mut groups.threadgroup_arguments {
                         argument.used |= size == Size::Spec(argument.bytes_id);
                     }
@@ -306,6 +346,24 @@ impl<'a> Storage<'a> {
             }
         }
     }
+}
+
+/// Whether threadgroup memory can have several views. Its variables then need offsets, so the launch
+/// may set the length of only one. That counts the scratch memory through which narrow subgroups
+/// exchange values.
+pub fn threadgroup_can_have_views(
+    module: &Module,
+    body: &Body,
+    networks: &Networks,
+    options: &Options,
+) -> bool {
+    let target = &options.target;
+    let is_narrow = !target.full_subgroups || target.subgroup_size < options.tuning.simd_width();
+    let is_specialized =
+        |&&it: &&Object| matches!(module.objects[it].kind, ObjectKind::Shared(Size::Spec(_)));
+    let specialized = networks.all.iter().flat_map(|it| &it.objects).filter(is_specialized).count();
+    target.threadgroup_views
+        && specialized + usize::from(is_narrow && instructions(body).any(exchanges_values)) <= 1
 }
 
 /// Whether a root is device memory that AIR does not promise to be apart from all other.
@@ -337,7 +395,10 @@ fn view_among(views: &mut Vec<Variable>, b: &mut Builder<'_>, root: Root, cell: 
         return view;
     }
     let data = match root {
-        Root::Object(object) if !root.is_real(b.module) => declare(b, object, cell),
+        Root::Object(object) if !root.is_real(b.module) => {
+            let first_view = views.first().copied().filter(|_| !root.is_device(b.module));
+            VariableData { first_view, ..declare(b, object, cell) }
+        }
         _ => VariableData {
             resource: resource_of(b.module, root),
             ..VariableData::new("", StorageClass::PhysicalStorageBuffer, cell, Extent::Addresses)

@@ -4,7 +4,7 @@
 //! One that names an unknown function stays a call.
 
 use super::operands::Operands;
-use super::subroutines::{self, Subroutines};
+use super::subroutines::Subroutines;
 use crate::air;
 use crate::error::{Error, Result};
 use crate::interface::TensorLayout;
@@ -122,9 +122,9 @@ impl Inliner {
             let b = &mut Builder::new(module, &mut body, Block::ENTRY);
             self.reset();
             self.start(b);
-            let args = subroutines::arguments(b, source);
+            let args = self.subroutines.arguments(b, source, function);
             let result = self.call(b, source, &args)?;
-            let result = subroutines::result(b, function, result);
+            let result = self.subroutines.result(b, function, result);
             b.end(Terminator::ret(Some(result)));
             self.finish(b)?;
             ranked.insert(rank, Subroutine { function, body });

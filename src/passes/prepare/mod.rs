@@ -5,6 +5,7 @@
 //! be translated is left in place, and [`refuse`] reports it only if it is not dead code.
 
 mod arguments;
+mod call_graph;
 mod constants;
 mod decided;
 pub mod expand;
@@ -27,6 +28,7 @@ use crate::error::Result;
 use crate::interface::Options;
 use crate::ir::{Block, Body, Builder, Module, Terminator};
 use arguments::{Binder, Bound};
+use call_graph::CallGraph;
 use constants::Constants;
 use inline::Inliner;
 use subroutines::Subroutines;
@@ -55,7 +57,9 @@ pub fn run(mut module: Module, entry: Listed, options: &Options) -> Result<Progr
 
 fn inline_entry(mut module: Module, entry: EntryPoint, options: &Options) -> Result<Program<'_>> {
     recursion::remove(&mut module, &entry, options)?;
-    let subroutines = Subroutines::new(&module, options);
+    let calls = CallGraph::new(&module, entry.function);
+    let (subroutines, source_size) =
+        (Subroutines::new(&module, &calls, options), calls.source_size);
     let mut inliner = Inliner::new(&mut module, options.tensor_layout);
     let mut constants = Constants::new(&module, options)?;
     let decided = constants.decide_interface(&mut module, &mut inliner, &entry, options)?;
@@ -85,5 +89,14 @@ fn inline_entry(mut module: Module, entry: EntryPoint, options: &Options) -> Res
 
     let subroutines = inliner.subroutine_bodies(&mut module)?;
     let (constants, program) = (constants.constants, Program::new(module, body, entry, options));
-    Ok(Program { subroutines, resources, constants, threadgroups, ports, modes, ..program })
+    Ok(Program {
+        subroutines,
+        resources,
+        constants,
+        threadgroups,
+        ports,
+        modes,
+        source_size,
+        ..program
+    })
 }

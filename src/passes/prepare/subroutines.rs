@@ -1,41 +1,53 @@
-//! Chooses the callees that stay functions, and passes values to and from them as words.
+//! Chooses the callees that stay functions.
 //!
 //! A function can become a [`Subroutine`](crate::passes::program::Subroutine) if it takes and gives
 //! only numbers and is *self-contained*: it and all that it calls compute with their arguments,
 //! their own variables and constant tables alone. That rules out barriers, SIMD-group operations
-//! and recursion.
+//! and recursion. It does become one if it is long and is called from several places.
 
+use super::call_graph::CallGraph;
 use super::operands::object_kind;
 use crate::air;
-use crate::interface::Options;
+use crate::interface::{Calls, Options, Target};
 use crate::ir::{
-    Body, Builder, CastOp, Const, ConstData, Function, FunctionId, Intrinsic, MemoryUse, Module,
-    ObjectKind, Op, Param, Type, TypeData, Types, Value,
+    Block, Body, Builder, CastOp, Const, ConstData, Function, FunctionId, Intrinsic, MemoryUse,
+    Module, ObjectKind, Op, Type, TypeData, Types, Value,
 };
-use crate::passes::formula::bits;
+use crate::passes::subroutines::signature::Signatures;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// The most numbers that a subroutine takes, and the most that it gives. A number needs up to two
 /// words, and a function of SPIR-V has at most 255 parameters.
 const MOST_NUMBERS: u64 = 32;
+/// The fewest instructions of a function that stays. A shorter one gains more from being folded.
+const LEAST_SIZE: u64 = 40;
 
 /// The functions that may stay, and the declarations of those that have been called.
 #[derive(Default)]
 pub struct Subroutines {
+    target: Target,
     /// For a function that may stay, its position in an order that has callees before callers.
     ranks: SecondaryMap<FunctionId, Option<usize>>,
+    /// The positions of the arguments that it is given.
+    passed: SecondaryMap<FunctionId, Vec<usize>>,
     declarations: SecondaryMap<FunctionId, Option<FunctionId>>,
     /// Functions that have been called and have no body yet.
     pending: Vec<FunctionId>,
 }
 
 impl Subroutines {
-    pub fn new(module: &Module, options: &Options) -> Self {
-        let mut subroutines = Self::default();
-        if options.tuning.keep_calls {
-            for (rank, id) in self_contained_functions(module).into_iter().enumerate() {
-                let fits = passes_only_numbers(&module.types, &module.functions[id]);
-                subroutines.ranks[id] = fits.then_some(rank);
+    pub fn new(module: &Module, calls: &CallGraph, options: &Options) -> Self {
+        let mut subroutines = Self { target: options.target.clone(), ..Self::default() };
+        let repeats = |id| calls.copies[id] > 1 && calls.inlined_size[id] >= LEAST_SIZE;
+        let is_wanted = |id| options.tuning.calls.map_or(repeats(id), |it| it == Calls::Keep);
+        let mut contained = None;
+        for (rank, &id) in calls.order.iter().enumerate().filter(|it| is_wanted(*it.1)) {
+            if let Some(passed) = numbers_passed(&module.types, &module.functions[id])
+                && contained
+                    .get_or_insert_with(|| self_contained_functions(module, calls))
+                    .contains(id)
+            {
+                (subroutines.ranks[id], subroutines.passed[id]) = (Some(rank), passed);
             }
         }
         subroutines
@@ -49,18 +61,16 @@ impl Subroutines {
         callee: FunctionId,
         args: &[Value],
     ) -> Option<Value> {
-        if self.ranks[callee].is_none() || args.iter().all(|arg| arg.as_const().is_some()) {
-            return None;
-        }
+        self.ranks[callee]?;
+        let args = Vec::from_iter(self.passed[callee].iter().map(|&index| args[index]));
+        args.iter().find_map(|arg| arg.as_inst())?;
+        let (signatures, result) = (Signatures(&self.target), b.module.functions[callee].result);
         let declaration = *self.declarations[callee].get_or_insert_with(|| {
             self.pending.push(callee);
-            declare(b.module, callee)
+            let name = b.module.functions[callee].name.clone();
+            signatures.declare(b, name, &Vec::from_iter(args.iter().map(|&it| b.ty(it))), result)
         });
-        let mut words = Vec::new();
-        args.iter().for_each(|&arg| to_words(b, arg, &mut words));
-        let [packed, result] = [declaration, callee].map(|id| b.module.functions[id].result);
-        let given = b.emit(Op::CallSubroutine(declaration), packed, &words);
-        Some(from_words(b, result, &mut 0, &|b, index| b.part(given, index)))
+        Some(signatures.call(b, (Op::CallSubroutine, declaration), &args, result))
     }
 
     /// A function that has been called and still needs a body, with its rank and its declaration.
@@ -68,81 +78,49 @@ impl Subroutines {
         let function = self.pending.pop()?;
         Some((function, self.ranks[function]?, self.declarations[function]?))
     }
-}
 
-/// The arguments of a function, at the start of its subroutine.
-pub fn arguments(b: &mut Builder<'_>, function: FunctionId) -> Vec<Value> {
-    let (params, mut next) = (b.module.functions[function].params.clone(), 0);
-    let word = |b: &mut Builder<'_>, index| b.emit(Op::Argument(index), Type::I32, &[]);
-    params.iter().map(|param| from_words(b, param.ty, &mut next, &word)).collect()
-}
-
-/// What the subroutine with this declaration returns for its function's result.
-pub fn result(b: &mut Builder<'_>, declaration: FunctionId, value: Value) -> Value {
-    let mut words = Vec::new();
-    to_words(b, value, &mut words);
-    b.construct(b.module.functions[declaration].result, &words)
-}
-
-/// Declares a function's subroutine, which gives one word or a struct of them.
-fn declare(module: &mut Module, id: FunctionId) -> FunctionId {
-    let Function { name, params, result, loc, .. } = module.functions[id].clone();
-    let taken = params.iter().map(|param| word_count(&module.types, param.ty)).sum();
-    let params = vec![Param { ty: Type::I32, no_alias: false, by_value: None }; taken];
-    let result = match word_count(&module.types, result) {
-        1 => Type::I32,
-        count => module.types.record(&vec![Type::I32; count]),
-    };
-    module.functions.push(Function::new(name, result, params, loc))
-}
-
-fn word_count(types: &Types, ty: Type) -> usize {
-    match types.depth(ty) {
-        0 => types.bits(ty).div_ceil(32) as usize,
-        _ => types.parts(ty).map(|(part, _)| word_count(types, part)).sum(),
-    }
-}
-
-/// Each number takes whole words, so that an undefined one cannot spoil its neighbour.
-fn to_words(b: &mut Builder<'_>, value: Value, words: &mut Vec<Value>) {
-    let ty = b.ty(value);
-    if b.types().depth(ty) == 0 {
-        for start in (0..b.width(value)).step_by(32) {
-            words.push(bits::extract(b, &[(0, value)], start.into(), Type::I32));
+    /// The arguments of a function, at the start of the subroutine with this declaration.
+    pub fn arguments(
+        &self,
+        b: &mut Builder<'_>,
+        source: FunctionId,
+        own: FunctionId,
+    ) -> Vec<Value> {
+        let (params, passed) = (b.module.functions[source].params.clone(), &self.passed[source]);
+        let types = Vec::from_iter(passed.iter().map(|&index| params[index].ty));
+        let mut args = Vec::from_iter(params.iter().map(|param| b.undef(param.ty)));
+        for (&index, value) in passed.iter().zip(Signatures(&self.target).arguments(b, own, &types))
+        {
+            args[index] = value;
         }
-        return;
+        args
     }
-    for index in 0..b.types().part_count(ty) as u32 {
-        let part = b.part(value, index);
-        to_words(b, part, words);
+
+    /// What the subroutine with this declaration returns for its function's result.
+    pub fn result(&self, b: &mut Builder<'_>, own: FunctionId, value: Value) -> Value {
+        Signatures(&self.target).result(b, own, value)
     }
 }
 
-/// Builds a value from the words numbered `next` and up, and moves `next` past them.
-fn from_words(
-    b: &mut Builder<'_>,
-    ty: Type,
-    next: &mut u32,
-    word: &dyn Fn(&mut Builder<'_>, u32) -> Value,
-) -> Value {
-    if b.types().depth(ty) == 0 {
-        let first = std::mem::replace(next, *next + b.types().bits(ty).div_ceil(32));
-        let words: Vec<_> = (first..*next).map(|index| word(b, index)).collect();
-        return bits::reinterpret(b, &words, ty);
-    }
-    let parts: Vec<_> = b.types().parts(ty).collect();
-    let parts: Vec<_> =
-        parts.into_iter().map(|(part, _)| from_words(b, part, next, word)).collect();
-    b.emit(Op::Construct, ty, &parts)
-}
-
-fn passes_only_numbers(types: &Types, function: &Function) -> bool {
-    let taken = || function.params.iter().map(|param| param.ty);
-    function.result != Type::VOID
+/// The positions of the parameters that a function uses, if those and its result are only numbers. A
+/// method often has no use for its `this`.
+fn numbers_passed(types: &Types, function: &Function) -> Option<Vec<usize>> {
+    let (body, mut used) = (function.body.as_ref()?, EntitySet::new());
+    used.extend(uses(body).filter_map(Value::as_inst));
+    let params = body[Block::ENTRY].params.iter().enumerate();
+    let passed = Vec::from_iter(params.filter(|it| used.contains(*it.1)).map(|it| it.0));
+    let taken = || passed.iter().map(|&index| function.params[index].ty);
+    let fits = function.result != Type::VOID
         && types.scalar_count(function.result) <= MOST_NUMBERS
         && taken().map(|ty| types.scalar_count(ty)).sum::<u64>() <= MOST_NUMBERS
         && taken().chain([function.result]).all(|ty| holds_only_numbers(types, ty))
-        && word_count(types, function.result) > 0
+        && types.store_size(function.result) > 0;
+    fits.then_some(passed)
+}
+
+fn uses(body: &Body) -> impl Iterator<Item = Value> {
+    let operands = body.insts.values().flat_map(|data| data.args.iter().copied());
+    operands.chain(body.blocks.values().flat_map(|block| block.terminator.uses()))
 }
 
 fn holds_only_numbers(types: &Types, ty: Type) -> bool {
@@ -156,30 +134,17 @@ fn holds_only_numbers(types: &Types, ty: Type) -> bool {
     }
 }
 
-/// The self-contained functions, each after all that it calls.
-fn self_contained_functions(module: &Module) -> Vec<FunctionId> {
-    let outside = constants_that_reach_outside(module);
-    let mut callers = SecondaryMap::<FunctionId, Vec<FunctionId>>::new();
-    let mut open_calls = SecondaryMap::<FunctionId, usize>::new();
-    let mut found = Vec::new();
-    for (id, function) in module.functions.iter() {
+fn self_contained_functions(module: &Module, calls: &CallGraph) -> EntitySet<FunctionId> {
+    let (outside, mut found) = (constants_that_reach_outside(module), EntitySet::new());
+    for &id in &calls.order {
+        let function = &module.functions[id];
         let callees = match &function.body {
             Some(body) => callees_if_self_contained(module, body, &outside),
             None => air::decode(&module.types, function).is_ok_and(only_computes).then(Vec::new),
         };
-        let Some(callees) = callees else { continue };
-        callees.iter().for_each(|&callee| callers[callee].push(id));
-        open_calls[id] = callees.len();
-        found.extend(callees.is_empty().then_some(id));
-    }
-    // A function joins once all its callees have, so a recursive one never does.
-    let mut done = 0;
-    while let Some(&callee) = found.get(done) {
-        for &caller in &callers[callee] {
-            open_calls[caller] -= 1;
-            found.extend((open_calls[caller] == 0).then_some(caller));
+        if callees.is_some_and(|callees| callees.iter().all(|&it| found.contains(it))) {
+            found.insert(id);
         }
-        done += 1;
     }
     found
 }
@@ -207,9 +172,8 @@ fn callees_if_self_contained(
             },
         }
     }
-    let operands = body.insts.values().flat_map(|data| data.args.iter().copied());
-    let mut uses = operands.chain(body.blocks.values().flat_map(|block| block.terminator.uses()));
-    (!uses.any(|value| value.as_const().is_some_and(|it| outside.contains(it)))).then_some(callees)
+    let is_outside = |value: Value| value.as_const().is_some_and(|it| outside.contains(it));
+    (!uses(body).any(is_outside)).then_some(callees)
 }
 
 fn only_computes(intrinsic: Intrinsic) -> bool {

@@ -70,7 +70,7 @@ fn weaken_hints(module: &mut Module, body: &mut Body, deepest: u64, callees: &He
         }
         let (data, depth) = (&b.body[block], open.len());
         for &inst in &data.insts {
-            if let Op::CallSubroutine(callee) = b.body[inst].op {
+            if let Op::CallSubroutine(callee) | Op::CallAcrossLanes(callee) = b.body[inst].op {
                 let around = open.last_mut().map_or(&mut height, |outer| &mut outer.height);
                 *around = callees[callee].max(*around);
             }

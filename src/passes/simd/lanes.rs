@@ -14,10 +14,13 @@ use crate::passes::threads::ids::Threads;
 use crate::passes::threads::layout::ThreadLayout;
 use spirv::{GlslStd450Op, GroupOperation, Op as Spirv, Scope};
 
-/// The lane to read from. Either number is taken modulo the lanes that there are.
+/// The lane to read from.
 #[derive(Clone, Copy)]
 pub enum Source {
+    /// This one, modulo the lanes that there are.
     Lane(Value),
+    /// This one, which is known to be among them.
+    Within(Value),
     /// The reader's own lane, with these bits flipped.
     Flipped(Value),
 }
@@ -54,6 +57,12 @@ impl Lanes<'_, '_> {
     /// Reads other lanes' values. Each of `wanted` is an index into `values`, and the lane to read
     /// it from. The result is undefined if that lane is inactive or absent.
     pub fn gather(&mut self, values: &[Value], wanted: &[(usize, Source)]) -> Vec<Value> {
+        if self.scratch.is_none() && values.iter().all(|&it| self.travels_whole(it)) {
+            return wanted
+                .iter()
+                .map(|&(index, source)| self.shuffle(values[index], source))
+                .collect();
+        }
         let mut words = Vec::new();
         for (index, &value) in values.iter().enumerate() {
             words.extend(to_words(self.b, value).into_iter().map(|word| (index, word)));
@@ -79,6 +88,11 @@ impl Lanes<'_, '_> {
             bits::reinterpret(self.b, words, self.b.ty(values[index]))
         };
         wanted.iter().zip(&found).map(whole).collect()
+    }
+
+    /// Whether a subgroup operation takes a value as it is: a scalar or short vector of 32-bit lanes.
+    fn travels_whole(&self, value: Value) -> bool {
+        self.b.width(value) == 32 && self.b.types().lanes(self.b.ty(value)) <= 4
     }
 
     /// A word with a bit for each active lane in which `vote` holds.
@@ -224,6 +238,7 @@ impl Lanes<'_, '_> {
     fn lane_of(&mut self, source: Source) -> Value {
         let lane = match source {
             Source::Lane(lane) => lane,
+            Source::Within(lane) => return lane,
             Source::Flipped(bits) => {
                 let own = self.own();
                 self.b.xor(own, bits)
@@ -239,7 +254,7 @@ impl Lanes<'_, '_> {
             return (0..4).fold(word, |other, lane| {
                 let args = [word, self.b.u32(lane)];
                 let found =
-                    self.native(Spirv::GroupNonUniformQuadBroadcast, None, Type::I32, &args);
+                    self.native(Spirv::GroupNonUniformQuadBroadcast, None, self.b.ty(word), &args);
                 let is_wanted = self.b.icmp(IntPredicate::Eq, wanted, args[1]);
                 self.b.select(is_wanted, found, other)
             });
@@ -248,12 +263,12 @@ impl Lanes<'_, '_> {
             Source::Flipped(bits) => {
                 (Spirv::GroupNonUniformShuffleXor, self.b.and(bits, u64::from(self.count - 1)))
             }
-            Source::Lane(_) => {
+            Source::Lane(_) | Source::Within(_) => {
                 let (lane, first) = (self.lane_of(source), self.first_device_lane());
                 (Spirv::GroupNonUniformShuffle, self.b.or(lane, first))
             }
         };
-        self.native(opcode, None, Type::I32, &[word, operand])
+        self.native(opcode, None, self.b.ty(word), &[word, operand])
     }
 
     fn native(

@@ -1,7 +1,9 @@
 //! Counts the iterations of a loop by folding its test for one after another.
 
 use crate::analysis::Cfg;
-use crate::ir::{Block, Body, Builder, Effect, Exit, Inst, Value, Values};
+use crate::ir::{
+    Block, Body, Builder, CastOp, Effect, Exit, Inst, ObjectKind, Op, Type, Value, Values,
+};
 
 /// The most values that a test on constants is followed through.
 const TEST_SIZE: usize = 32;
@@ -62,14 +64,29 @@ impl FixedTest {
 
 /// Folds a value of a [`FixedTest`] to a constant, given those in `known`, and adds it to them.
 fn evaluate(b: &mut Builder<'_>, known: &mut Vec<(Inst, Value)>, value: Value) -> Option<Value> {
-    let Value::Inst(inst) = value else { return b.bits(value).map(|_| value) };
+    let Value::Inst(inst) = value else {
+        return b.bits(value).filter(|_| !b.types().is_pointer(b.ty(value))).map(|_| value);
+    };
     if let Some(&(_, constant)) = known.iter().find(|it| it.0 == inst) {
         return Some(constant);
     }
     let data = b.body[inst].clone();
     let args: Values =
         data.args.iter().map(|&arg| evaluate(b, known, arg)).collect::<Option<_>>()?;
-    let constant = b.fold(data.op, data.ty, &args).filter(|&it| b.bits(it).is_some())?;
+    // A pointer into thread memory is followed as a number, which only comparisons may see.
+    let constant = match data.op {
+        Op::Object(object) => match b.module.objects[object].kind {
+            ObjectKind::Private { .. } => b.int(Type::I64, u64::from(object.as_u32() + 1) << 32),
+            _ => return None,
+        },
+        Op::Offset(stride) => {
+            let index = b.sext(args[1], Type::I64);
+            let bytes = b.mul(index, u64::from(stride));
+            b.add(args[0], bytes)
+        }
+        Op::Cast(CastOp::PtrToInt) => return None,
+        op => b.fold(op, data.ty, &args).filter(|&it| b.bits(it).is_some())?,
+    };
     known.push((inst, constant));
     Some(constant)
 }

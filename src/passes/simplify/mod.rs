@@ -14,7 +14,6 @@ pub mod objects;
 pub mod split_values;
 pub mod ssa;
 mod sweep;
-pub mod unroll;
 
 use crate::error::Result;
 use crate::ir::{Body, Module, check_growth};

@@ -26,7 +26,8 @@ mod reduce;
 mod shuffled;
 
 use super::program::Program;
-use super::simplify::{self, objects};
+use super::simplify;
+use super::unroll::{Policy, unroll};
 use crate::analysis::instructions;
 use crate::error::{Error, Result};
 use crate::interface::TensorLayout;
@@ -37,11 +38,14 @@ use crate::ir::{
 use call::Call;
 use hardware::Hardware;
 use operation::Operation;
+use shuffled::Products;
 
 /// A driver unrolls no loop that holds a product's rolled one, so the kernel's tiles keep their
 /// run-time indices, and each access tests every element. From this size on, that costs more code than
 /// unrolling the kernel's loops here does. Below it, unrolling only doubles the module.
-const LARGE_ARRAY_BYTES: u64 = 256;
+const LARGE_ARRAY_BYTES: u32 = 256;
+/// The instructions to which such a kernel may be unrolled, or one that uses matrix hardware.
+const ALLOWANCE: u64 = 1 << 19;
 
 /// Builds what stands for a call in the inlined body. A size that is not known stays, to be refused.
 pub fn inlined(
@@ -80,6 +84,7 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
     let has_scopes =
         stage.info().has_threadgroups && options.tuning.simd_width() == MatrixType::LANES;
     let (mut hardware, mut has_cooperative_input) = (Hardware::of(program), false);
+    let mut products = Products::new(options, stage);
     rewrite(&mut program.module, &mut program.body, |b, _, data| {
         let Some(function) = function_of(data) else { return Ok(Outcome::Keep) };
         let call = Call::new(function, data.ty, &data.args, options.tensor_layout)?;
@@ -97,32 +102,37 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
                 let is_convolution = kind == TensorOperation::Convolution;
                 let operation = Operation::new(b, &call, is_convolution, operands)?;
                 has_cooperative_input |= operation.has_cooperative_input();
-                compute(b, &operation, hardware.as_mut());
+                compute(b, &operation, hardware.as_mut(), &mut products);
                 None
             }
         };
         Ok(result.map_or(Outcome::Remove, Outcome::Replace))
     })?;
+    for mut subroutine in products.subroutines {
+        simplify::run(&mut program.module, &mut subroutine.body)?;
+        program.subroutines.push(subroutine);
+    }
     let (Program { module, body, .. }, hardware) =
         (&mut *program, hardware.filter(Hardware::is_used));
     simplify::clean(module, body)?;
-    if hardware.is_some()
-        || has_cooperative_input && objects::longest_indexed(module, body) >= LARGE_ARRAY_BYTES
-    {
-        simplify::unroll::run(module, body)?;
-        simplify::clean(module, body)?;
-        objects::stripes::split(module, body)?;
-        simplify::clean(module, body)?;
+    if hardware.is_some() || has_cooperative_input {
+        let least_bytes = if hardware.is_some() { 0 } else { LARGE_ARRAY_BYTES };
+        unroll(module, body, Policy { allowance: ALLOWANCE, least_bytes })?;
     }
     hardware.map_or(Ok(()), |hardware| hardware.finish(program))
 }
 
 /// Computes an operation in the best way that fits it.
-fn compute(b: &mut Builder<'_>, operation: &Operation, hardware: Option<&mut Hardware>) {
+fn compute(
+    b: &mut Builder<'_>,
+    operation: &Operation,
+    hardware: Option<&mut Hardware>,
+    products: &mut Products<'_>,
+) {
     operation.wait_if_it_writes_memory(b);
     if !hardware.is_some_and(|hardware| hardware.compute(b, operation)) {
         match operation.has_cooperative_input() {
-            true => shuffled::compute(b, operation),
+            true => products.compute(b, operation),
             false => direct::compute(b, operation),
         }
     }

@@ -33,7 +33,9 @@ pub fn narrow(b: &mut Builder<'_>, sum: Value, element: TensorElement) -> Value 
 
 pub fn multiply_add(b: &mut Builder<'_>, left: Value, right: Value, sum: Value) -> Value {
     formula(b, &[left, right, sum], |x| match x[0].format() {
-        Some(_) => x[0].with_flags(Flags::CONTRACT, || x[0].mul_add(x[1], x[2])).value,
+        Some(_) => {
+            x[0].with_flags(Flags::CONTRACT | Flags::REASSOCIATE, || x[0].mul_add(x[1], x[2])).value
+        }
         None => (x[0] * x[1] + x[2]).value,
     })
 }

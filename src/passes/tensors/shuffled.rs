@@ -10,33 +10,100 @@ use super::layout::{Layout, folded};
 use super::numbers::{multiply_add, rolled, widen};
 use super::operation::{Operand, Operation};
 use super::output::Output;
+use crate::air::Stage;
+use crate::interface::{Calls, Options};
 use crate::ir::{
-    Builder, GroupOp, IntPredicate, Intrinsic, MatrixType, Span, TensorElement, Type, Value,
+    Builder, GroupOp, IntPredicate, Intrinsic, MatrixType, Op, Span, TensorElement, Type, Value,
 };
 use crate::passes::formula::bits;
+use crate::passes::program::Subroutine;
+use crate::passes::subroutines::signature::Signatures;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How many elements of each line one turn takes: the most that are neighbours in a lane.
 const STEP: u32 = 4;
+/// The most parameters of a function in SPIR-V.
+const MOST_ARGUMENTS: usize = 255;
 
-pub fn compute(b: &mut Builder<'_>, operation: &Operation) {
-    let spread = operation.spread(Layout::in_simdgroup(operation.size, operation.side));
-    let (layout, ty) = (spread.layout, operation.sum_type());
-    let k = operation.fixed_length().expect("a cooperative input has a fixed k");
-    let (cells, output) = (cell_numbers(b, layout), Output::new(b, operation, spread));
-    let offsets: Vec<_> = (0..layout.cells()).map(|cell| layout.offset(b, cell)).collect();
-    let sums: Vec<_> = cells.iter().map(|&cell| output.start(b, cell)).collect();
-    let (length, end) = (operation.length(b), b.u32(k));
-    let has_terms = b.icmp(IntPredicate::Ne, length, 0);
-    let sums = b.choose(has_terms, |b, has_terms| {
-        if !has_terms {
-            return sums[..].into();
-        }
-        let factors = [0, 1].map(|axis| Factor::new(b, operation, axis, (k, length)));
+/// Computes products, and keeps a subroutine for each shape of them. A kernel has up to a hundred of one.
+pub struct Products<'t> {
+    /// `None` if products are inlined. They must be where a shuffle needs a barrier.
+    signatures: Option<Signatures<'t>>,
+    shapes: Vec<Shape>,
+    pub subroutines: Vec<Subroutine>,
+}
+
+impl<'t> Products<'t> {
+    pub fn new(options: &'t Options, stage: Stage) -> Self {
+        let can_call = options.target.lanes_in(stage) >= MatrixType::LANES
+            && options.tuning.calls != Some(Calls::Inline);
+        let signatures = can_call.then_some(Signatures(&options.target));
+        Self { signatures, shapes: Vec::new(), subroutines: Vec::new() }
+    }
+
+    pub fn compute(&mut self, b: &mut Builder<'_>, operation: &Operation) {
+        let spread = operation.spread(Layout::in_simdgroup(operation.size, operation.side));
+        let (layout, ty) = (spread.layout, operation.sum_type());
+        let k = operation.fixed_length().expect("a cooperative input has a fixed k");
+        let (cells, output) = (cell_numbers(b, layout), Output::new(b, operation, spread));
+        let sums: Vec<_> = cells.iter().map(|&cell| output.start(b, cell)).collect();
+        let length = operation.length(b);
+        let has_terms = b.icmp(IntPredicate::Ne, length, 0);
+        let sums = b.choose(has_terms, |b, has_terms| {
+            if !has_terms {
+                return sums[..].into();
+            }
+            let [left, right] = [0, 1].map(|axis| Factor::new(b, operation, axis, (k, length)));
+            let shape = Shape { layout, ty, k, factors: [left.0, right.0] };
+            self.add(b, shape, [&left.1, &right.1, &sums]).into()
+        });
+        cells.iter().zip(sums).for_each(|(&cell, sum)| output.finish(b, cell, sum));
+        output.close(b);
+    }
+
+    /// [`Shape::add`], through a subroutine if there can be one.
+    fn add(&mut self, b: &mut Builder<'_>, shape: Shape, operands: [&[Value]; 3]) -> Vec<Value> {
+        let (args, [left, right, sums]) = (operands.concat(), operands.map(<[Value]>::len));
+        let Some(signatures) = self.signatures.filter(|_| args.len() <= MOST_ARGUMENTS) else {
+            return shape.add(b, operands);
+        };
+        let result = b.module.types.record(&vec![shape.ty; sums]);
+        let index = self.shapes.iter().position(|&it| it == shape).unwrap_or_else(|| {
+            let params = Vec::from_iter(args.iter().map(|&arg| b.ty(arg)));
+            let compute = |b: &mut Builder<'_>, x: &[Value]| {
+                let sums = shape.add(b, [&x[..left], &x[left..][..right], &x[left + right..]]);
+                b.emit(Op::Construct, result, &sums)
+            };
+            let name = "tensor_product".into();
+            self.subroutines.push(signatures.define(b.module, name, (&params, result), compute));
+            self.shapes.push(shape);
+            self.shapes.len() - 1
+        });
+        let callee = self.subroutines[index].function;
+        let all = signatures.call(b, (Op::CallAcrossLanes, callee), &args, result);
+        (0..sums as u32).map(|cell| b.part(all, cell)).collect()
+    }
+}
+
+/// All that decides the code of a product.
+#[derive(Clone, Copy, PartialEq)]
+struct Shape {
+    /// That of the sums, and their type.
+    layout: Layout,
+    ty: Type,
+    k: u32,
+    factors: [Factor; 2],
+}
+
+impl Shape {
+    /// Adds the product to the sums. The operands are the words of each factor, and then the sums.
+    fn add(self, b: &mut Builder<'_>, operands: [&[Value]; 3]) -> Vec<Value> {
+        let Self { layout, ty, k, factors } = self;
+        let offsets: Vec<_> = (0..layout.cells()).map(|cell| layout.offset(b, cell)).collect();
         let turn = |b: &mut Builder<'_>, first: Value, sums: &[Value]| {
-            let [left, right] = factors.each_ref().map(|factor| {
+            let [left, right] = factors.map(|factor| {
                 let lines = offsets.iter().map(|offset| offset[factor.axis]).collect();
-                factor.fetch(b, layout, lines, first, ty)
+                factor.fetch(b, (operands[factor.axis], layout), lines, first, ty)
             });
             let add = |(&sum, &[row, column]): (&Value, &[u32; 2])| {
                 let terms = left[&row].iter().zip(&right[&column]);
@@ -44,29 +111,28 @@ pub fn compute(b: &mut Builder<'_>, operation: &Operation) {
             };
             sums.iter().zip(&offsets).map(add).collect()
         };
-        rolled(b, (end, STEP), &sums, turn).into()
-    });
-    cells.iter().zip(sums).for_each(|(&cell, sum)| output.finish(b, cell, sum));
-    output.close(b);
+        let end = b.u32(k);
+        rolled(b, (end, STEP), operands[2], turn)
+    }
 }
 
-/// A factor, as the words in which each lane holds its cells.
+/// How each lane holds its cells of a factor in words.
+#[derive(Clone, Copy, PartialEq)]
 struct Factor {
     axis: usize,
     layout: Layout,
     element: TensorElement,
     cells_in_word: u32,
-    words: Vec<Value>,
 }
 
 impl Factor {
-    /// A factor in memory is first loaded as a cooperative one.
+    /// Gives a factor with the lane's words. One in memory is first loaded as a cooperative one.
     fn new(
         b: &mut Builder<'_>,
         operation: &Operation,
         axis: usize,
         (k, length): (u32, Value),
-    ) -> Self {
+    ) -> (Self, Vec<Value>) {
         let (layout, cells) = match &operation.factors[axis] {
             Operand::Cooperative(spread, storage) => {
                 let cells = cell_numbers(b, spread.layout).into_iter();
@@ -88,7 +154,7 @@ impl Factor {
         let element = operation.factors[axis].element();
         let cells_in_word = layout.run().min(32 / b.types().bits(element.ty()));
         let words = cells.chunks(cells_in_word as usize).map(|cells: &[Value]| word_of(b, cells));
-        Self { axis, layout, element, cells_in_word, words: words.collect() }
+        (Self { axis, layout, element, cells_in_word }, words.collect())
     }
 
     /// A position in the factor, from a line and the distance along it.
@@ -101,7 +167,7 @@ impl Factor {
     fn fetch(
         &self,
         b: &mut Builder<'_>,
-        reader: Layout,
+        (words, reader): (&[Value], Layout),
         lines: BTreeSet<u32>,
         first: Value,
         ty: Type,
@@ -124,7 +190,7 @@ impl Factor {
         }
         let mut found = BTreeMap::new();
         for (word, lanes) in wanted {
-            let shown = self.word_of_turn(b, word, turn_cell);
+            let shown = self.word_of_turn(b, &words[word as usize..], turn_cell);
             for lane in lanes {
                 let args = [shown, b.or(base_lane, u64::from(lane))];
                 let shuffle = Intrinsic::Group(GroupOp::Shuffle, Span::Simdgroup);
@@ -155,14 +221,13 @@ impl Factor {
         (0..=bits).filter(|cell| cell & !bits == 0).collect()
     }
 
-    /// The word that a turn has in place of the first turn's `word`. `turn_cell` is what the turn
+    /// The word that a turn has in place of the first of `words`. `turn_cell` is what the turn
     /// adds to the number of a cell.
-    fn word_of_turn(&self, b: &mut Builder<'_>, word: u32, turn_cell: Value) -> Value {
+    fn word_of_turn(&self, b: &mut Builder<'_>, words: &[Value], turn_cell: Value) -> Value {
         let starts = (0..self.layout.size[1 - self.axis]).step_by(STEP as usize);
         let cells = starts.map(|along| self.layout.find_constant(b, self.position(0, along)).1);
         let choices = cells.collect::<BTreeSet<u32>>().into_iter();
-        let choices =
-            choices.map(|cell| (cell, self.words[(word + cell / self.cells_in_word) as usize]));
+        let choices = choices.map(|cell| (cell, words[(cell / self.cells_in_word) as usize]));
         select_by(b, turn_cell, choices.collect())
     }
 }

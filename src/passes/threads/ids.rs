@@ -43,6 +43,12 @@ fn full_size(b: &mut Builder<'_>) -> [Value; 3] {
     })
 }
 
+/// How many threads that is.
+pub fn full_count(b: &mut Builder<'_>) -> Value {
+    let size = full_size(b);
+    product(b, size)
+}
+
 fn has_edges(b: &mut Builder<'_>) -> Value {
     let word = launch::constant(b, spec_id::EDGES);
     launch::is_set(b, word)
@@ -184,8 +190,8 @@ impl Threads {
             (b.bool(true), within)
         } else {
             let (id, default) = self.workgroup_size()[0][0];
-            let (padded, full) = (b.emit(Op::Spec { id, default }, Type::I32, &[]), full_size(b));
-            let (index, count, full) = (self.index(b), self.count(b), product(b, full));
+            let (padded, full) = (b.emit(Op::Spec { id, default }, Type::I32, &[]), full_count(b));
+            let (index, count) = (self.index(b), self.count(b));
             (b.icmp(IntPredicate::Eq, full, padded), b.icmp(IntPredicate::Ult, index, count))
         };
         let no_edges = b.not(edges);
@@ -286,7 +292,9 @@ impl Threads {
         if let ThreadLayout::Fragment(_) = self.layout {
             data = data.decorated(Decoration::Flat, None);
         }
-        let variable = b.module.variables.push(data);
+        // Another function may have declared it.
+        let declared = b.module.variables.iter().find(|it| it.1.decorations == data.decorations);
+        let variable = declared.map(|it| it.0).unwrap_or_else(|| b.module.variables.push(data));
         let value = at_entry(b, |b| b.read(variable, &[]));
         self.inputs.push((built_in, value));
         value

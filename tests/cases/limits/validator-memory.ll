@@ -1,5 +1,5 @@
 ; Just under the limit of 4,000,000 instructions. It translates in 2 GiB, and the validator needs more.
-; RUN: MEBIBYTES=2048 METAL2VULKAN_DEBUG= translate -o %t/x.spv
+; RUN: MEBIBYTES=2048 METAL2VULKAN_DEBUG= METAL2VULKAN_CALLS=inline translate -o %t/x.spv
 ; REFUSED: not enough memory to validate
 define i32 @f0(i32 %x) {
  %f = bitcast i32 %x to float

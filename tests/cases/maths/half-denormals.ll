@@ -1,14 +1,14 @@
 ; A conversion between `half` and `float` keeps denormals. Where the target cannot be told to, they
-; are computed from integers. In steps of 2^-24 the inputs are 1, -1.5, 0.5, 1023.5 and 2^24.
+; are computed apart. In steps of 2^-24 the inputs are 1, -1.5, 0.5, 1023.5 and 2^24.
 ; RUN: run --entry convert --grid 5 --threadgroup 5 --buffer data=u32:0x33800000,0xb3c00000,0x33000000,0x387fe000,0x3f800000+u32:0*5 --print data:u32
 ; EACH: targets
 ; CHECK: 864026624 3019898880 0 947912704 1065353216 1 32770 0 1024 15360
 ; RUN: translate --entry convert
-; CHECK: RoundEven
-; CHECK: OpConvertSToF
+; CHECK: %float_0_5
+; CHECK: %float_n0_5
 ; Arithmetic may count a denormal as zero, so the conversions around it stay the driver's.
 ; RUN: fold --entry compute
-; CHECK-NOT: OpSelect
+; CHECK-NOT: UMax
 
 define void @convert(ptr addrspace(1) %data, i32 %i) {
   %at = getelementptr float, ptr addrspace(1) %data, i32 %i

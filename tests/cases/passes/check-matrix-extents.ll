@@ -39,10 +39,7 @@ declare void @air.simdgroup_matrix_8x8_store.v64f32.p1f32(<64 x float>, ptr addr
 ;     %v25: i64 = add %v21, %v24
 ;     %v26: ptr addrspace(1) = offset(4) %v0, %v25
 ;     store(align 4) %v26, 2.0
-;     %v39: i32 = add %v19, 1
-;     %v41: i64 = zext %v39
-;     %v45: i64 = add %v41, %v24
-;     %v46: ptr addrspace(1) = offset(4) %v0, %v45
+;     %v46: ptr addrspace(1) = offset(1) %v26, 4
 ;     store(align 4) %v46, 2.0
 ;     return
 ; Output:
@@ -64,9 +61,6 @@ declare void @air.simdgroup_matrix_8x8_store.v64f32.p1f32(<64 x float>, ptr addr
 ;     %v25: i64 = add %v21, %v24
 ;     %v26: ptr addrspace(1) = offset(4) %v0, %v25
 ;     store(align 4) %v26, 2.0
-;     %v39: i32 = add %v19, 1
-;     %v41: i64 = zext %v39
-;     %v45: i64 = add %v41, %v24
-;     %v46: ptr addrspace(1) = offset(4) %v0, %v45
+;     %v46: ptr addrspace(1) = offset(1) %v26, 4
 ;     store(align 4) %v46, 2.0
 ;     return

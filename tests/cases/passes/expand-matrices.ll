@@ -57,11 +57,11 @@ declare void @air.simdgroup_matrix_8x8_store.v64f32.p1f32(<64 x float>, ptr addr
 ;     %v29: i32 = lshr %v21, 1
 ;     %v30: i32 = and %v29, 4
 ;     %v31: i32 = or %v28, %v30
-;     %v32: i32 = add %v31, 1
-;     %v33: i64 = zext %v26
-;     %v34: i64 = zext %v32
-;     %v35: i64 = mul %v33, 8
-;     %v36: i64 = add %v35, %v34
-;     %v37: ptr addrspace(1) = offset(4) %v0, %v36
+;     %v32: i64 = zext %v26
+;     %v33: i64 = zext %v31
+;     %v34: i64 = mul %v32, 8
+;     %v35: i64 = add %v34, %v33
+;     %v36: ptr addrspace(1) = offset(4) %v0, %v35
+;     %v37: ptr addrspace(1) = offset(1) %v36, 4
 ;     store(align 4) %v37, 2.0
 ;     return

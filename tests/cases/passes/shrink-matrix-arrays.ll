@@ -56,10 +56,7 @@ declare <64 x float> @air.simdgroup_matrix_8x8_multiply_accumulate.v64f32.v64f32
 ;     %v40: i64 = add %v39, %v38
 ;     %v41: ptr addrspace(1) = offset(4) %v0, %v40
 ;     store(align 4) %v41, %v23
-;     %v54: i32 = add %v36, 1
-;     %v56: i64 = zext %v54
-;     %v58: i64 = add %v39, %v56
-;     %v59: ptr addrspace(1) = offset(4) %v0, %v58
+;     %v59: ptr addrspace(1) = offset(1) %v41, 4
 ;     store(align 4) %v59, %v24
 ;     return
 ; Output:
@@ -94,9 +91,6 @@ declare <64 x float> @air.simdgroup_matrix_8x8_multiply_accumulate.v64f32.v64f32
 ;     %v40: i64 = add %v39, %v38
 ;     %v41: ptr addrspace(1) = offset(4) %v0, %v40
 ;     store(align 4) %v41, %v23
-;     %v54: i32 = add %v36, 1
-;     %v56: i64 = zext %v54
-;     %v58: i64 = add %v39, %v56
-;     %v59: ptr addrspace(1) = offset(4) %v0, %v58
+;     %v59: ptr addrspace(1) = offset(1) %v41, 4
 ;     store(align 4) %v59, %v24
 ;     return

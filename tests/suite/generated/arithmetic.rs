@@ -1,4 +1,5 @@
-//! SPIR-V's operations on integers of `bits` bits. The caller cuts each result to its width.
+//! SPIR-V's operations on integers of `bits` bits, and the few on `float` that a division needs.
+//! The caller cuts each result to its width.
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
@@ -8,6 +9,10 @@ pub fn mask(bits: u32) -> u64 {
 
 fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
+}
+
+fn float(bits: u64) -> f32 {
+    f32::from_bits(bits as u32)
 }
 
 /// `None` is an undefined value.
@@ -51,18 +56,23 @@ pub fn apply(op: Op, bits: u32, [a, b, c, d]: [u64; 4]) -> Result<Option<u64>, S
         Op::Select => [c, b][a as usize],
         Op::UConvert => a,
         Op::SConvert => x as u64,
+        Op::ConvertUToF => (a as f32).to_bits().into(),
+        Op::FMul => (float(a) * float(b)).to_bits().into(),
+        // Vulkan allows an error of 2.5 ulp.
+        Op::FDiv => u64::from((float(a) / float(b)).to_bits()) + 2,
         _ => return Err(format!("the machine lacks Op{op:?}")),
     }))
 }
 
 /// An instruction of `GLSL.std.450`.
-pub fn extended(number: u32, bits: u32, [a, b, ..]: [u64; 4]) -> Result<u64, String> {
+pub fn extended(number: u32, bits: u32, [a, b, c, _]: [u64; 4]) -> Result<u64, String> {
     Ok(match Glsl::from_u32(number).unwrap() {
         Glsl::UMin => a.min(b),
         Glsl::UMax => a.max(b),
         Glsl::SMin => signed(a, bits).min(signed(b, bits)) as u64,
         Glsl::SMax => signed(a, bits).max(signed(b, bits)) as u64,
         Glsl::SAbs => signed(a, bits).unsigned_abs(),
+        Glsl::Fma => (float(a) * float(b) + float(c)).to_bits().into(),
         Glsl::FindUMsb => a.checked_ilog2().map_or(u64::MAX, u64::from),
         other => return Err(format!("the machine lacks {other:?}")),
     })

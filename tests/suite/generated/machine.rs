@@ -1,5 +1,5 @@
 //! An interpreter of the SPIR-V that generated programs become: a few threads that share no byte,
-//! one after another, without float arithmetic.
+//! one after another, with hardly any float arithmetic.
 //!
 //! It runs a module faster than lavapipe compiles one, and forgives less. What SPIR-V leaves
 //! undefined is garbage, and an index out of bounds, a misaligned address or a write to a
@@ -34,6 +34,8 @@ struct Machine<'a> {
     objects: Vec<Vec<u8>>,
     /// The variables that each thread has its own copy of, with their operands.
     own: Vec<&'a [u32]>,
+    /// The start of the workgroup memory that variables with offsets share.
+    laid_out: Option<u64>,
     /// The pointers into views that are `NonWritable`.
     read_only: Vec<bool>,
 }
@@ -65,12 +67,17 @@ pub fn run(shader: &Shader, launch: &mut Launch) -> Outcome {
         let address = target + u64::from(pointer.target_offset);
         machine.write(holder + u64::from(pointer.offset), 64, &[address])?;
     }
-    let start = code.iter().position(|&(op, _)| op == Op::Label).unwrap();
-    for &(op, words) in &code[..start] {
+    // The entry point is the last function.
+    let start = code.iter().rposition(|&(op, _)| op == Op::Function).unwrap() + 1;
+    for &(op, words) in code.iter().take_while(|it| it.0 != Op::Function) {
         machine.declare(op, words, &plan[0].specialization, &plan[0].push_constants)?;
     }
-    let labels = code.iter().enumerate().filter(|(_, it)| it.0 == Op::Label);
-    let labels = labels.map(|(index, it)| (it.1[0], index)).collect();
+    let labels = code.iter().enumerate().filter_map(|(index, &(op, words))| match op {
+        Op::Label => Some((words[0], index)),
+        Op::Function => Some((words[1], index + 1)),
+        _ => None,
+    });
+    let labels = labels.collect();
     for thread in 0..grid[0] {
         for words in machine.own.clone() {
             machine.allocate(words, thread.into())?;
@@ -139,6 +146,9 @@ impl<'a> Machine<'a> {
             Op::Decorate => {
                 self.decorations.insert((words[0], words[1]), words.get(2).copied().unwrap_or(0));
             }
+            Op::MemberDecorate => {
+                _ = self.decorations.insert((words[0], words[2]), *words.last().unwrap())
+            }
             Op::Constant | Op::SpecConstant => {
                 let id = self.decoration(words[1], Decoration::SpecId);
                 let given = given.iter().find(|it| Some(it.0) == id).map(|it| it.1.into());
@@ -170,12 +180,28 @@ impl<'a> Machine<'a> {
                     self.define(words, [(self.objects.len() as u64) << 32]);
                     self.objects.push(pushed.iter().flat_map(|word| word.to_le_bytes()).collect());
                 }
-                StorageClass::Workgroup => self.allocate(words, 0)?,
+                StorageClass::Workgroup => {
+                    match self.decoration(self.ty(words[0]).part, Decoration::Offset) {
+                        Some(offset) => {
+                            let start = self.laid_out_memory();
+                            self.define(words, [start + u64::from(offset)]);
+                        }
+                        None => self.allocate(words, 0)?,
+                    }
+                }
                 _ => self.own.push(words),
             },
             _ => {}
         }
         Ok(())
+    }
+
+    fn laid_out_memory(&mut self) -> u64 {
+        *self.laid_out.get_or_insert_with(|| {
+            self.objects
+                .push(vec![GARBAGE as u8; DeviceLimits::default().threadgroup_bytes as usize]);
+            (self.objects.len() as u64 - 1) << 32
+        })
     }
 
     fn allocate(&mut self, words: &[u32], thread: u64) -> Outcome {
@@ -241,12 +267,26 @@ impl<'a> Machine<'a> {
         labels: &BTreeMap<u32, usize>,
     ) -> Outcome {
         let (mut from, mut block) = (0, 0);
+        // The calls in progress, each with where it returns to, and the newest one's arguments.
+        let (mut calls, mut arguments) = (Vec::new(), [].iter());
         for _ in 0..STEPS {
             let (op, words) = code[at];
             at += 1;
             let mut jump = |label: u32| at = labels[&label];
             match op {
                 Op::Return => return Ok(()),
+                Op::FunctionCall => {
+                    calls.push((words, at, block));
+                    (at, arguments) = (labels[&words[2]], words[3..].iter());
+                }
+                Op::FunctionParameter => {
+                    self.define(words, self.value(*arguments.next().unwrap()).clone());
+                }
+                Op::ReturnValue => {
+                    let call;
+                    (call, at, block) = calls.pop().unwrap();
+                    self.define(call, self.value(words[0]).clone());
+                }
                 Op::Branch => jump(words[0]),
                 Op::BranchConditional => jump(words[2 - self.value(words[0])[0] as usize]),
                 Op::Switch => {

@@ -7,6 +7,7 @@ use crate::support::{bytes, values};
 /// Every tile lies in a square of this side.
 const SIDE: usize = 16;
 const DEVICE: &str = "ptr addrspace(1)";
+const SHARED: &str = "ptr addrspace(3)";
 const PAIR: &str = "<2 x i64>";
 
 /// Where a matrix is in its square.
@@ -40,8 +41,9 @@ fn matrix_type(scalar: Scalar) -> (String, String) {
 }
 
 /// Each of two SIMD-groups computes a × b + 3I from its own squares, and adds 1 to the second cell
-/// of every lane. The sum waits in an array that is indexed at run time.
-fn check_product(scalars: [Scalar; 3], strided: bool) {
+/// of every lane. The sum waits in an array that is indexed at run time. A factor that is `shared` passes
+/// through threadgroup memory, which is wiped between its load and the product.
+fn check_product(scalars: [Scalar; 3], strided: bool, shared: [bool; 2]) {
     const SQUARE: usize = 4 * SIDE * SIDE;
     let tiles = [([3, 1], false), ([2, 5], true), ([7, 4], !strided)]
         .map(|(origin, transposed)| Tile { origin, transposed });
@@ -49,15 +51,14 @@ fn check_product(scalars: [Scalar; 3], strided: bool) {
     let (cell, cell_suffix) = scalars[2].names();
     let mut k = Kernel::default();
     let group = k.built_in("i32", "simdgroup_index_in_threadgroup");
-    let access = |k: &mut Kernel, name: &str, index: usize, stored: Option<&str>| {
-        let (buffer, square) = if stored.is_some() { ("%out", 0) } else { ("%in", 2 * index) };
-        let pointer = k.address(buffer, SQUARE, &group, square);
+    let access = |k: &mut Kernel, pointer: &str, index: usize, stored: Option<&str>| {
         let (operands, (ty, suffix)) =
             (tiles[index].operands(strided), matrix_type(scalars[index]));
         let mut args = Vec::from_iter(stored.map(|matrix| (&ty[..], matrix)));
-        args.push((DEVICE, &pointer[DEVICE.len()..]));
+        args.extend(pointer.rsplit_once(' '));
         args.extend(operands.iter().map(|(ty, value)| (*ty, &value[..])));
-        let result = if stored.is_some() { "void" } else { &ty };
+        let (result, name) = if stored.is_some() { ("void", "store") } else { (&ty[..], "load") };
+        let suffix = format!("{suffix}.p{}i8", if pointer.starts_with(DEVICE) { 1 } else { 3 });
         k.call(result, &format!("simdgroup_matrix_8x8_{name}.{suffix}"), &args)
     };
     let array = k.value(format!("alloca [3 x {c}]"));
@@ -65,7 +66,25 @@ fn check_product(scalars: [Scalar; 3], strided: bool) {
     let name = format!("simdgroup_matrix_8x8_init_diag.{c_suffix}.{cell_suffix}");
     let diagonal = k.call(&c, &name, &[(&cell, "3.0")]);
     k.line(format!("store {c} {diagonal}, ptr {slot}"));
-    let [left, right] = [0, 1].map(|index| access(&mut k, "load", index, None));
+    let [left, right] = [0, 1].map(|index| {
+        let square = k.address("%in", SQUARE, &group, 2 * index);
+        let factor = access(&mut k, &square, index, None);
+        if !shared[index] {
+            return factor;
+        }
+        let one = format!("[{} x {}]", SIDE * SIDE, scalars[index].names().0);
+        k.declarations
+            .insert(format!("@two{index} = internal addrspace(3) global [2 x {one}] undef"));
+        let square = k.value(format!("getelementptr {one}, {SHARED} @two{index}, i32 {group}"));
+        let square = format!("{SHARED} {square}");
+        let barrier = |k: &mut Kernel| k.call("void", "wg.barrier", &[("i32", "2"), ("i32", "1")]);
+        access(&mut k, &square, index, Some(&factor));
+        barrier(&mut k);
+        let loaded = access(&mut k, &square, index, None);
+        barrier(&mut k);
+        access(&mut k, &square, index, Some("zeroinitializer"));
+        loaded
+    });
     let start = k.value(format!("load {c}, ptr {slot}"));
     let name = format!("simdgroup_matrix_8x8_multiply_accumulate.{c_suffix}.{a_suffix}.{b_suffix}");
     let product = k.call(&c, &name, &[(&a, &left), (&b, &right), (&c, &start)]);
@@ -75,7 +94,8 @@ fn check_product(scalars: [Scalar; 3], strided: bool) {
         [&product, &ones].map(|m| k.value(format!("extractelement {c} {m}, i32 1")));
     let more = k.value(format!("fadd {cell} {second}, {one}"));
     let result = k.value(format!("insertelement {c} {product}, {cell} {more}, i32 1"));
-    access(&mut k, "store", 2, Some(&result));
+    let square = k.address("%out", SQUARE, &group, 0);
+    access(&mut k, &square, 2, Some(&result));
 
     let mut random = fastrand::Rng::with_seed(8);
     let squares = [(); 4].map(|()| [(); SIDE * SIDE].map(|()| random.i64(1..6)));
@@ -104,17 +124,23 @@ fn check_product(scalars: [Scalar; 3], strided: bool) {
 
 #[test]
 fn products_of_every_type_in_both_forms() {
-    check_product([Float; 3], false);
-    check_product([Half; 3], true);
-    check_product([BFloat; 3], false);
-    check_product([Half, BFloat, Float], true);
+    check_product([Float; 3], false, [false; 2]);
+    check_product([Half; 3], true, [false; 2]);
+    check_product([BFloat; 3], false, [false; 2]);
+    check_product([Half, BFloat, Float], true, [false; 2]);
+}
+
+#[test]
+fn products_of_factors_in_threadgroup_memory() {
+    check_product([Half, Half, Float], false, [true, true]);
+    check_product([Float; 3], true, [true, false]);
+    check_product([Float, BFloat, Half], true, [false, true]);
 }
 
 /// The second SIMD-group copies a window that hangs over a 5×4 source into threadgroup memory, and
 /// from there to the output.
 #[test]
 fn async_copies_clamp_at_the_edge() {
-    const SHARED: &str = "ptr addrspace(3)";
     let ([columns, rows], origin) = ([9, 7], [-2, -1]);
     let source: Vec<u16> = (100..132).collect();
     for to_edge in [false, true] {

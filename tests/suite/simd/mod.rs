@@ -1,6 +1,7 @@
 //! Threads and SIMD-groups, against arithmetic done here, in every lowering that lavapipe can run.
 
 mod flow;
+mod loads;
 mod matrices;
 mod operations;
 mod tensors;

@@ -52,13 +52,6 @@ pub fn split(module: &mut Module, body: &mut Body) -> Result<bool> {
     Ok(true)
 }
 
-/// The bytes of the longest run of thread memory that is reached with a run-time index.
-pub fn longest_indexed(module: &Module, body: &Body) -> u64 {
-    let survey = Survey::new(module, body);
-    let regions = survey.splittable().flat_map(|(_, uses)| uses.indexed_regions());
-    regions.map(|region| region.end - region.start).max().unwrap_or(0)
-}
-
 /// Cuts an object wherever a scalar access begins or ends, and sets the variables' initial values.
 fn plan(b: &mut Builder<'_>, fields: &Fields, object: Object, uses: &survey::Uses) -> Option<Plan> {
     let data = b.module.objects[object].clone();

@@ -8,7 +8,9 @@ use super::survey::{Survey, join};
 use crate::analysis::instructions;
 use crate::analysis::points_to::OffsetPattern;
 use crate::error::Result;
-use crate::ir::{Access, Body, Module, Object, ObjectData, ObjectKind, Outcome, rewrite};
+use crate::ir::{
+    Access, Body, InstData, Module, Object, ObjectData, ObjectKind, Outcome, Space, rewrite,
+};
 use cranelift_entity::SecondaryMap;
 use std::ops::Range;
 
@@ -21,6 +23,10 @@ struct Stripes {
 }
 
 pub fn split(module: &mut Module, body: &mut Body) -> Result<()> {
+    let is_in_thread = |data: &InstData| module.types.space(data.ty) == Some(Space::THREAD);
+    if !instructions(body).any(is_in_thread) {
+        return Ok(());
+    }
     let survey = Survey::new(module, body);
     let (mut accesses, mut plans) = (SecondaryMap::<Object, Vec<_>>::new(), SecondaryMap::new());
     for data in instructions(body) {
@@ -32,6 +38,9 @@ pub fn split(module: &mut Module, body: &mut Body) -> Result<()> {
     }
     for (object, _) in survey.splittable() {
         plans[object] = plan(module, object, &accesses[object]);
+    }
+    if plans.values().all(Option::is_none) {
+        return Ok(());
     }
     rewrite(module, body, |b, _, data| {
         let accesses = data.accesses(b.module, b.body);
@@ -70,8 +79,9 @@ fn plan(
         return None;
     }
     let run = |&(pattern, access): &(_, Access)| {
-        let size =
-            access.bytes.filter(|&size| size > 0 && access.ty.is_some() && !access.atomic)?;
+        // A wider scalar may be an address, and two in one record are known to belong together.
+        access.ty.filter(|&ty| module.types.store_size(module.types.scalar(ty)) <= 4)?;
+        let size = access.bytes.filter(|&size| size > 0 && !access.atomic)?;
         let start = start_in_record(pattern, period);
         Some((start..start + size, true))
     };

@@ -312,8 +312,9 @@ fn a_large_array_of_tiles_becomes_an_array_for_each_cell() {
     }
     sums[..5].iter_mut().for_each(|sum| product.apply([&left, &right], sum));
     let module = test.translate("--target desktop");
-    let arrays = module.lines().filter(|it| it.contains("OpVariable") && it.ends_with("Function"));
-    assert_eq!(arrays.count(), 8);
+    let is_array = |line: &&str| line.contains("OpVariable %_ptr_Function__arr");
+    let arrays = Vec::from_iter(module.lines().filter(is_array));
+    assert_eq!(arrays.len(), 8, "{arrays:?}");
     test.check(EVERY_WAY, &sums.each_ref(), "an array of tiles");
 }
 

@@ -1,92 +1,47 @@
-//! Unrolls the short loops whose count is constant, so that the arrays and vectors that they index
-//! can become SSA values.
+//! Lays the turns of loops end to end.
 //!
-//! A loop's turns are laid end to end in front of it, which is right whatever the count. Folding then
-//! finds that the loop itself is never reached.
+//! The copies go in front of the loop, which is right whatever the count. Folding then finds that the
+//! loop itself is never reached.
 
-use super::fixed_test::{FixedTest, test_for};
-use super::ssa;
-use crate::analysis::{Cfg, Dominators, Loop, Loops};
-use crate::error::Result;
-use crate::ir::{
-    Block, Body, Builder, Inst, InstData, LoopHint, Module, Op, SsaVariable, Type, Value,
-};
+use super::counted::CountedLoops;
+use crate::analysis::{Cfg, Loop};
+use crate::ir::{Block, Body, Inst, InstData, LoopHint, Op, SsaVariable, Type, Value};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-/// The most turns that are laid out.
-const MOST_TURNS: u64 = 64;
-/// The most instructions that unrolling may make of a loop that asks for it, and of any other.
-const ASKED_SIZE: u64 = 1 << 15;
-const UNASKED_SIZE: u64 = 1 << 11;
-/// The most instructions that it adds in all.
-const BUDGET: u64 = 1 << 19;
-/// The deepest nest of loops that is unrolled whole.
-const ROUNDS: usize = 6;
-
-/// Each round unrolls innermost loops, and folds the result.
-pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
-    let mut budget = BUDGET;
-    for _ in 0..ROUNDS {
-        let cfg = Cfg::new(body);
-        let chosen = choose(&mut Builder::new(module, body, Block::ENTRY), &cfg, &mut budget);
-        if chosen.is_empty() {
-            break;
-        }
-        pass_results_in_variables(body, &cfg, &chosen);
-        // Later loops come first, so the copies of a loop that leads into one get the new edge.
-        chosen.iter().for_each(|it| it.lay_out(body, &cfg));
-        ssa::promote(module, body);
-        super::run(module, body)?;
-    }
-    Ok(())
-}
-
 struct Chosen {
-    /// The header comes first.
+    /// In reverse postorder, so the header comes first.
     blocks: Vec<Block>,
     turns: u64,
 }
 
-fn choose(b: &mut Builder<'_>, cfg: &Cfg, budget: &mut u64) -> Vec<Chosen> {
-    let loops = Loops::new(cfg, &Dominators::new(cfg));
-    let mut members = SecondaryMap::<Loop, Vec<Block>>::new();
-    for &block in &cfg.order {
-        let around = std::iter::successors(loops.innermost(block), |&id| loops.all[id].parent);
-        around.take(ROUNDS).for_each(|id| members[id].push(block));
-    }
-    // The loops around one that is chosen, or that is nested too deep, wait. Inner loops come first.
-    let (mut chosen, mut waits) = (Vec::new(), EntitySet::new());
-    for (id, data) in loops.all.iter() {
-        let blocks = std::mem::take(&mut members[id]);
-        let is_open = !waits.contains(id) && data.depth as usize <= ROUNDS;
-        let turns = is_open.then(|| turns(b, cfg, &blocks, budget)).flatten();
-        if turns.is_some() || !is_open {
-            waits.extend(data.parent);
-        }
-        chosen.extend(turns.map(|turns| Chosen { blocks, turns }));
-    }
-    chosen
+/// Unrolls the innermost of the counted loops with these headers. The body has SSA variables afterwards.
+pub fn unroll(body: &mut Body, loops: &CountedLoops, headers: &EntitySet<Block>) {
+    let chosen = innermost(loops, headers);
+    pass_results_in_variables(body, &loops.cfg, &chosen);
+    // Later loops come first, so the copies of a loop that leads into one get the new edge.
+    chosen.iter().for_each(|it| it.lay_out(body, &loops.cfg));
 }
 
-/// How many turns to lay out of the loop with these blocks, if it is worth unrolling.
-fn turns(b: &mut Builder<'_>, cfg: &Cfg, blocks: &[Block], budget: &mut u64) -> Option<u64> {
-    let (header, mut inside) = (blocks[0], EntitySet::new());
-    inside.extend(blocks.iter().copied());
-    let latch = cfg.incoming(header).iter().find(|edge| inside.contains(edge.from))?.from;
-    let limit = match b.body[latch].terminator.hint {
-        LoopHint::Unroll => ASKED_SIZE,
-        LoopHint::None => UNASKED_SIZE,
-        LoopHint::DontUnroll => return None,
-    };
-    let counted = |from: Block| {
-        let exit = b.body[from].terminator.successors().find(|&to| !inside.contains(to))?;
-        FixedTest::new(b.body, cfg, header, test_for(b.body, from, exit)?)?
-            .iterations(b, MOST_TURNS)
-    };
-    let turns = [header, latch].into_iter().filter_map(counted).min()?;
-    let size = turns * blocks.iter().map(|&it| b.body[it].insts.len() as u64 + 1).sum::<u64>();
-    *budget = budget.checked_sub(size).filter(|_| size <= limit)?;
-    Some(turns)
+fn innermost(loops: &CountedLoops, headers: &EntitySet<Block>) -> Vec<Chosen> {
+    let (mut chosen, mut waits) = (Vec::<Chosen>::new(), EntitySet::new());
+    // For a loop that is chosen, and those inside it, its place in `chosen`.
+    let mut places = SecondaryMap::<Loop, Option<usize>>::new();
+    for (id, data) in loops.nest.all.iter() {
+        let is_open = !waits.contains(id);
+        let counted = loops.counted[id].filter(|it| is_open && headers.contains(it.header));
+        places[id] = counted.map(|_| chosen.len());
+        chosen.extend(counted.map(|it| Chosen { blocks: Vec::new(), turns: it.turns }));
+        waits.extend(data.parent.filter(|_| counted.is_some() || !is_open));
+    }
+    for (id, data) in loops.nest.all.iter().rev() {
+        places[id] = places[id].or_else(|| places[data.parent?]);
+    }
+    for &block in &loops.cfg.order {
+        if let Some(place) = loops.nest.innermost(block).and_then(|id| places[id]) {
+            chosen[place].blocks.push(block);
+        }
+    }
+    chosen
 }
 
 /// Makes each use of a loop's value outside that loop read a variable, which every turn can set.
