@@ -43,13 +43,15 @@ pub fn rewrite(
     body: &mut Body,
     mut visit: impl FnMut(&mut Builder<'_>, Inst, &InstData) -> Result<Outcome>,
 ) -> Result<()> {
-    let mut replaced = false;
+    let (mut replaced, mut insts) = (false, Vec::new());
     for block in reverse_postorder(body) {
-        let count = body[block].insts.len();
-        let insts = std::mem::replace(&mut body[block].insts, Vec::with_capacity(count));
+        if body[block].insts.is_empty() {
+            continue;
+        }
+        insts.append(&mut body[block].insts);
         let terminator = std::mem::take(&mut body[block].terminator);
         let mut builder = Builder::new(module, body, block);
-        for inst in insts {
+        for inst in insts.drain(..) {
             if replaced {
                 builder.body.resolve_args(inst);
             }
@@ -104,6 +106,9 @@ pub fn replace_params(
 ) -> Result<ReplacedParams> {
     let mut replaced = SecondaryMap::<Block, Vec<_>>::new();
     for block in reverse_postorder(body) {
+        if body[block].params.is_empty() {
+            continue;
+        }
         let params = std::mem::take(&mut body[block].params);
         let code = std::mem::take(&mut body[block].insts);
         let mut builder = Builder::new(module, body, block);
