@@ -83,6 +83,18 @@ impl BlockOrder {
         self.position[block]
     }
 
+    /// How many loops hold the block at each position.
+    pub fn loop_depths(&self) -> Vec<usize> {
+        let mut open_latches = Vec::new();
+        let depth = |&block: &Block| {
+            open_latches.extend(self.latch[block]);
+            let depth = open_latches.len();
+            open_latches.pop_if(|latch| *latch == block);
+            depth
+        };
+        self.blocks.iter().map(depth).collect()
+    }
+
     /// The region of a block's terminator; `None` if `stops` holds for one of its blocks.
     pub fn region(
         &self,

@@ -74,40 +74,50 @@ fn divergence(
         value.as_inst().is_some_and(|inst| set.contains(inst))
     };
     let (readers, mut regions) = (readers(body, order), Vec::new());
+    let depths = order.loop_depths();
     // A node is a block's position in the order.
-    dataflow::solve(0..order.blocks.len(), |at, work| {
-        let block = order.blocks[at];
-        let (data, is_in_region) = (&body[block], inside.contains(block));
-        for &inst in data.params.iter().chain(&data.insts) {
-            let diverges = is_in_region
-                || is_source(&body[inst])
-                || body[inst].args.iter().any(|&arg| differs(&divergent, arg));
-            if diverges && divergent.insert(inst) {
-                readers[inst].iter().filter(|&&it| it != at).for_each(|&it| work.push(it));
-            }
-        }
-        for edge in &data.terminator.edges {
-            for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
-                if differs(&divergent, arg) && divergent.insert(param) {
-                    readers[param].iter().for_each(|&it| work.push(it));
+    let (mut waiting, mut branches) = (Vec::from_iter(0..order.blocks.len()), Vec::new());
+    while !waiting.is_empty() {
+        dataflow::solve(waiting.drain(..), |at, work| {
+            let block = order.blocks[at];
+            let (data, is_in_region) = (&body[block], inside.contains(block));
+            for &inst in data.params.iter().chain(&data.insts) {
+                let diverges = is_in_region
+                    || is_source(&body[inst])
+                    || body[inst].args.iter().any(|&arg| differs(&divergent, arg));
+                if diverges && divergent.insert(inst) {
+                    readers[inst].iter().filter(|&&it| it != at).for_each(|&it| work.push(it));
                 }
             }
-        }
-        if !is_in_region
-            && data.terminator.operand.is_some_and(|operand| differs(&divergent, operand))
-            && has_region.insert(block)
-            && let Some(region) = order.region(body, block, |_| false)
-        {
-            for &member in region.blocks.iter().filter(|&&member| inside.insert(member)) {
-                work.push(order.position(member));
+            for edge in &data.terminator.edges {
+                for (&param, &arg) in body[edge.to].params.iter().zip(&edge.args) {
+                    if differs(&divergent, arg) && divergent.insert(param) {
+                        readers[param].iter().for_each(|&it| work.push(it));
+                    }
+                }
             }
+            if !is_in_region
+                && data.terminator.operand.is_some_and(|operand| differs(&divergent, operand))
+                && has_region.insert(block)
+            {
+                branches.push(at);
+            }
+        });
+        // The outermost come first, so that the regions inside theirs need not be listed again.
+        branches.sort_unstable_by_key(|&at| (depths[at], at));
+        for block in branches.drain(..).map(|at| order.blocks[at]) {
+            let region = (!inside.contains(block)).then(|| order.region(body, block, |_| false));
+            let Some(region) = region.flatten() else { continue };
+            let members = region.blocks.iter().filter(|&&member| inside.insert(member));
+            waiting.extend(members.map(|&member| order.position(member)));
             for param in region.chosen_by_path(body).into_iter().filter(|&it| divergent.insert(it))
             {
-                readers[param].iter().for_each(|&it| work.push(it));
+                waiting.extend(&readers[param]);
             }
             regions.push(region);
         }
-    });
+    }
+    regions.sort_by_key(|region| order.position(region.branch));
     (regions, divergent)
 }
 
