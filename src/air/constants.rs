@@ -45,6 +45,8 @@ pub fn function_constants(module: &Module) -> Result<Vec<FunctionConstant>> {
 
 /// The name of the global that lists a module's [`initialisers`].
 pub const INITIALISERS: &str = "llvm.global_ctors";
+/// The name of the global that lists its destructors, which are refused.
+pub(super) const DESTRUCTORS: &str = "llvm.global_dtors";
 
 /// The functions that derive globals from function constants, in the order that they run.
 pub fn initialisers(module: &Module) -> Result<Vec<FunctionId>> {
@@ -55,7 +57,7 @@ pub fn initialisers(module: &Module) -> Result<Vec<FunctionId>> {
             Some((list, entries))
         })
     };
-    if let Some((list, _)) = find("llvm.global_dtors").next() {
+    if let Some((list, _)) = find(DESTRUCTORS).next() {
         return Err(Error::unsupported("destructors: `llvm.global_dtors`").at(list.loc));
     }
     // An entry is a priority, a function, and a global that only tells a linker when to drop it.

@@ -19,7 +19,7 @@ use cranelift_entity::EntitySet;
 pub struct Listed {
     pub function: FunctionId,
     pub stage: Stage,
-    node: Node,
+    pub(super) node: Node,
 }
 
 /// An entry point, as its metadata describes it.

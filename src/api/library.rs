@@ -2,7 +2,7 @@
 
 use super::patterns::{Pattern, no_such_entry, some_of};
 use super::survey::{self, Survey};
-use crate::air::{self, Called, Listed, Stage};
+use crate::air::{self, Called, Listed, SharedModule, Stage};
 use crate::error::{Error, Place, Result};
 use crate::interface::{Linked, Linking, Locations, Options, Shader};
 use crate::ir::Module;
@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// Translates the one entry point of a file. [`Library`] takes files that have several.
 ///
@@ -60,7 +60,10 @@ pub struct Library<'a> {
     entries: Vec<Entry>,
     is_text: bool,
     /// A bare module is read to list its entry points, and is kept so as not to be read again.
+    /// With one entry point it is seldom wanted twice, so the first caller takes it.
     bare: Mutex<Option<Module>>,
+    /// A bare module that has several.
+    shared: Option<SharedModule>,
     survey: Survey,
 }
 
@@ -99,7 +102,8 @@ impl<'a> Library<'a> {
     fn read_table(source: Source<'a>, is_for_linking: bool) -> Result<Self> {
         contain(|| {
             let (bare, survey) = (Mutex::default(), Survey::new(&[]));
-            let library = Self { source, entries: vec![], is_text: false, bare, survey };
+            let library =
+                Self { source, entries: vec![], is_text: false, bare, shared: None, survey };
             if let Some(entries) = container::entries(source)? {
                 return Ok(Self { survey: Survey::new(&entries), entries, ..library });
             }
@@ -146,7 +150,11 @@ impl<'a> Library<'a> {
                  `!air.fragment` metadata that lists one",
             ));
         }
-        Ok(Self { survey: Survey::new(&entries), entries, bare: Mutex::new(Some(module)), ..self })
+        let (bare, shared) = match entries.len() {
+            1 => (Some(module), None),
+            _ => (None, Some(SharedModule::new(module).map_err(locate)?)),
+        };
+        Ok(Self { survey: Survey::new(&entries), entries, bare: Mutex::new(bare), shared, ..self })
     }
 
     /// Every function, in the order of the file.
@@ -347,8 +355,8 @@ impl<'a> Library<'a> {
 
     /// The varyings of some entries that share a module. A damaged module has none.
     fn interfaces<'e>(&self, entries: &[&'e Entry]) -> Result<Vec<(&'e Entry, Interface)>> {
-        if let Some(module) = &*self.bare.lock().unwrap_or_else(PoisonError::into_inner) {
-            return Ok(survey::interfaces(module, entries));
+        if let Some(shared) = &self.shared {
+            return Ok(survey::interfaces(&shared.whole, entries));
         }
         let read =
             contain(|| Ok(survey::interfaces(&self.read(entries[0], Detail::Lean)?, entries)));
@@ -413,13 +421,17 @@ impl<'a> Library<'a> {
     }
 
     fn module(&self, entry: &Entry, detail: Detail) -> Result<Module> {
-        self.kept(detail).map_or_else(|| self.read(entry, detail), Ok)
+        let kept = (detail == Detail::Lean).then(|| self.kept(entry)).flatten();
+        kept.map_or_else(|| self.read(entry, detail), Ok)
     }
 
-    /// The bare module. With one entry point it is seldom wanted twice, so it is not copied.
-    fn kept(&self, detail: Detail) -> Option<Module> {
-        let mut bare = self.bare.lock().ok().filter(|_| detail == Detail::Lean)?;
-        if self.entries.len() == 1 { bare.take() } else { bare.clone() }
+    /// What is kept of a bare module, or the part of it that an entry point needs.
+    fn kept(&self, entry: &Entry) -> Option<Module> {
+        match &self.shared {
+            Some(shared) if entry.stage.is_called() => Some(shared.whole.clone()),
+            Some(shared) => shared.module_of(&entry.name),
+            None => self.bare.lock().ok()?.take(),
+        }
     }
 
     fn read(&self, entry: &Entry, detail: Detail) -> Result<Module> {

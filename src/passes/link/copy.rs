@@ -3,8 +3,7 @@
 use crate::air;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Const, ConstData, FunctionId, GlobalId, Loc, Meta, Module, Node, Op, Type, TypeData, Value,
-    type_name,
+    Const, FunctionId, GlobalId, Loc, Mention, Mentions, Module, Node, Type, type_name,
 };
 use cranelift_entity::{EntityRef, PrimaryMap};
 
@@ -65,39 +64,28 @@ pub fn copy(into: &mut Module, from: &Module, first_loc: u32) -> Result<Copied> 
 }
 
 impl Ids {
-    fn loc(&self, loc: Loc) -> Loc {
-        Loc(self.first_loc.saturating_add(loc.0))
-    }
-
     fn node(&self, node: Node) -> Node {
         Node::new(self.nodes + node.index())
     }
 
-    fn value(&self, value: &mut Value) {
-        if let Value::Const(constant) = value {
-            *constant = self.consts[*constant];
+    fn renumber(&self, mention: Mention<'_>) {
+        match mention {
+            Mention::Type(id) => *id = self.types[*id],
+            Mention::Const(id) => *id = self.consts[*id],
+            Mention::Global(id) => *id = self.offsets.global(*id),
+            Mention::Function(id) => *id = self.offsets.function(*id),
+            Mention::Node(id) => *id = self.node(*id),
+            Mention::Loc(loc) => *loc = Loc(self.first_loc.saturating_add(loc.0)),
         }
     }
 
-    /// Only these three of the operations that a reader makes hold an id.
-    fn op(&self, mut op: Op) -> Op {
-        if let Op::Alloca { ty, .. } | Op::Gep(ty) = &mut op {
-            *ty = self.types[*ty];
-        } else if let Op::Call(callee) = &mut op {
-            *callee = self.offsets.function(*callee);
-        }
-        op
+    fn renumbered<T: Mentions>(&self, entry: &T) -> T {
+        entry.visited(|mention| self.renumber(mention))
     }
 
     fn copy_types(&mut self, into: &mut Module, from: &Module) -> Result<()> {
         for ty in from.types.all() {
-            let mut data = from.types[ty].clone();
-            if let TypeData::Vector(part, _) | TypeData::Array(part, _) = &mut data {
-                *part = self.types[*part];
-            } else if let TypeData::Struct { fields, .. } = &mut data {
-                fields.iter_mut().for_each(|field| *field = self.types[*field]);
-            }
-            let new = into.types.intern(data);
+            let new = into.types.intern(self.renumbered(&from.types[ty]));
             let (theirs, ours) = (from.types.align(ty), into.types.align(new));
             if theirs != ours {
                 return Err(Error::unsupported(format!(
@@ -112,62 +100,26 @@ impl Ids {
 
     fn copy_constants(&mut self, into: &mut Module, from: &Module) {
         for constant in from.consts.all() {
-            let parts = |parts: &[Const]| parts.iter().map(|&part| self.consts[part]).collect();
-            let data = match &from.consts[constant] {
-                &ConstData::Global(id) => ConstData::Global(self.offsets.global(id)),
-                &ConstData::Function(id) => ConstData::Function(self.offsets.function(id)),
-                ConstData::Parts(all) => ConstData::Parts(parts(all)),
-                ConstData::Expr(op, args) => ConstData::Expr(self.op(*op), parts(args)),
-                plain @ (ConstData::Bits(_)
-                | ConstData::Big(_)
-                | ConstData::Zero
-                | ConstData::Undef) => plain.clone(),
-            };
+            let data = self.renumbered(&from.consts[constant]);
             self.consts.push(into.constant(self.types[from.consts.ty(constant)], data));
         }
     }
 
     fn copy_symbols(&self, into: &mut Module, from: &Module) {
-        for mut global in from.globals.values().cloned() {
-            (global.ty, global.loc) = (self.types[global.ty], self.loc(global.loc));
-            global.initial = global.initial.map(|initial| self.consts[initial]);
-            into.globals.push(global);
+        for global in from.globals.values() {
+            into.globals.push(self.renumbered(global));
         }
-        for mut function in from.functions.values().cloned() {
-            (function.result, function.loc) = (self.types[function.result], self.loc(function.loc));
+        for mut function in from.functions.values().map(|it| self.renumbered(it)) {
             function.refusal = function
                 .refusal
                 .map(|error| Error::new(error.kind(), error.message()).at(function.loc));
-            for param in &mut function.params {
-                param.ty = self.types[param.ty];
-                param.by_value = param.by_value.map(|ty| self.types[ty]);
-            }
-            if let Some(body) = &mut function.body {
-                for data in body.insts.values_mut() {
-                    (data.op, data.ty) = (self.op(data.op), self.types[data.ty]);
-                    data.loc = self.loc(data.loc);
-                    data.args.iter_mut().for_each(|arg| self.value(arg));
-                }
-                for end in body.blocks.values_mut().map(|block| &mut block.terminator) {
-                    end.loc = self.loc(end.loc);
-                    end.uses_mut().for_each(|value| self.value(value));
-                }
-            }
             into.functions.push(function);
         }
     }
 
     fn copy_metadata(&self, into: &mut Module, from: &Module) {
-        for mut node in from.metadata.nodes.values().cloned() {
-            node.loc = self.loc(node.loc);
-            for operand in &mut node.operands {
-                match operand {
-                    Meta::Const(constant) => *constant = self.consts[*constant],
-                    Meta::Node(inner) => *inner = self.node(*inner),
-                    Meta::Null | Meta::String(_) => {}
-                }
-            }
-            into.metadata.nodes.push(node);
+        for node in from.metadata.nodes.values() {
+            into.metadata.nodes.push(self.renumbered(node));
         }
         for list in LISTS {
             self.append(into, list, from.metadata.named.get(list).into_iter().flatten());
