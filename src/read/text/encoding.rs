@@ -7,11 +7,7 @@ use std::borrow::Cow;
 ///
 /// An invalid sequence becomes U+FFFD, so a comment may be in any encoding.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // `encoding_rs` first asks the processor for its features, which is slow in a virtual machine.
-    match str::from_utf8(bytes) {
-        Ok(text) => text.strip_prefix('\u{FEFF}').unwrap_or(text).into(),
-        Err(_) => encoding_rs::UTF_8.decode(bytes).0,
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// A better error for a text that could not be read, if its encoding is the likely cause. Each of
