@@ -51,7 +51,7 @@ impl<'a> Timeline<'a> {
                 for access in data.accesses(module, body) {
                     let pointer = data.args[access.operand];
                     let roots = points_to.of(module, pointer).roots;
-                    let touched = AccessSet::of(&access, roots.into_iter().map(&bit));
+                    let touched = AccessSet::of(&access, roots.iter().map(&bit));
                     let footprint = Footprint { pointer, bytes: access.bytes };
                     let is_unordered = data.flags.contains(Flags::UNORDERED);
                     accesses.push((inst, SharedAccess { touched, footprint, is_unordered }));

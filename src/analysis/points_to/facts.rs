@@ -9,13 +9,12 @@ use super::conversions::{makes_bits_from_pointer, makes_pointer_from_bits, may_b
 use super::locations::{Locations, locate};
 use super::memory::{MemoryFacts, slots_of};
 use super::observed::observed_pointers;
-use super::roots::{Fact, MAX_ALIGN_LOG2, Root};
+use super::roots::{Fact, MAX_ALIGN_LOG2, Root, Roots};
 use super::spaces::Spaces;
 use crate::analysis::dataflow::{Join, ValueAnalysis};
 use crate::analysis::{Cfg, dataflow};
 use crate::ir::{Access, BinaryOp, Body, CastOp, Inst, InstData, Module, ObjectKind, Op, Value};
 use cranelift_entity::SecondaryMap;
-use smallvec::{SmallVec, smallvec};
 
 /// The [`Fact`] of each value of a body.
 pub struct PointsTo {
@@ -37,7 +36,7 @@ impl PointsTo {
             || insts().any(|inst| makes_bits_from_pointer(module, body, &body[inst]));
         let count = body.insts.len();
         let facts = Self {
-            values: SecondaryMap::with_capacity(count),
+            values: body.table(Fact::default()),
             count: count as u32,
             located: locate(module, body, cfg),
             pointers_become_bits,
@@ -64,9 +63,12 @@ impl PointsTo {
         for inst in observed_pointers(module, body, cfg, may_share_root) {
             facts.values[inst].is_observed = true;
         }
-        for fact in facts.values.values_mut() {
-            let in_table = fact.objects().any(|object| Root::Object(object).is_real(module));
-            fact.is_observed |= in_table;
+        let in_table: Roots =
+            module.objects.keys().map(Root::Object).filter(|it| it.is_real(module)).collect();
+        if !in_table.is_empty() {
+            for fact in facts.values.values_mut() {
+                fact.is_observed |= fact.roots.intersects(&in_table);
+            }
         }
         facts
     }
@@ -79,7 +81,7 @@ impl PointsTo {
             }
             Value::Inst(inst) => self.values[inst].clone(),
             Value::Const(constant) if module.types.is_pointer(module.consts.ty(constant)) => {
-                Fact { roots: smallvec![Root::Null], ..Fact::default() }
+                Fact { roots: Root::Null.into(), ..Fact::default() }
             }
             Value::Const(constant) => {
                 let zeros = module.consts.bits(constant).map_or(0, u64::trailing_zeros);
@@ -124,9 +126,7 @@ impl Solver<'_> {
         let data = &self.body[inst];
         let is_pointer = self.module.types.is_pointer(data.ty);
         let mut fact = match data.op {
-            Op::Object(object) => {
-                Fact { roots: smallvec![Root::Object(object)], ..Fact::default() }
-            }
+            Op::Object(object) => Fact { roots: Root::Object(object).into(), ..Fact::default() },
             Op::Offset(stride) => {
                 let (base, index) = (self.of(data.args[0]), self.of(data.args[1]).zeros);
                 let zeros = stride.trailing_zeros() + index;
@@ -151,7 +151,7 @@ impl Solver<'_> {
             return self.pointer_from_bits(data, fact);
         }
         if !is_pointer && self.memory.is_none() {
-            fact.roots.clear();
+            fact.roots = Roots::default();
         }
         fact
     }
@@ -188,7 +188,7 @@ impl Solver<'_> {
     }
 
     /// The roots whose bits an operation's result may have.
-    fn roots_of_result(&self, data: &InstData) -> SmallVec<[Root; 2]> {
+    fn roots_of_result(&self, data: &InstData) -> Roots {
         let is_cast = |&arg: &Value| self.is_cast_pointer(arg);
         let moves_pointer = data.op == Op::Binary(BinaryOp::Add) && data.args.iter().any(is_cast);
         let mut fact = Fact::default();
@@ -196,7 +196,7 @@ impl Solver<'_> {
             let mut part = self.of(*arg);
             // A number from a buffer that is added to a pointer is an offset, and no address.
             if moves_pointer && !is_cast(arg) && part.objects().next().is_none() {
-                part.roots.retain(|root| *root != Root::Address);
+                part.roots.retain(|root| root != Root::Address);
             }
             fact.join(&part);
         }
@@ -206,7 +206,7 @@ impl Solver<'_> {
     /// Whether a value is a pointer, cast to an integer, that is never a null plus an offset.
     fn is_cast_pointer(&self, value: Value) -> bool {
         self.body.def(value).is_some_and(|data| data.op == Op::Cast(CastOp::PtrToInt))
-            && self.of(value).roots[..] != [Root::Null]
+            && !self.of(value).roots.is_only(Root::Null)
     }
 
     /// Follows bits into and out of memory, and gives what the instruction reads.
@@ -222,7 +222,7 @@ impl Solver<'_> {
         let slots = |access: &Access| slots_of(&self.facts.located, place(access), access.bytes);
         let read = accesses.iter().find(|access| access.reads).map(|access| {
             let (mut found, slots) = (Fact::default(), slots(access));
-            for root in of(place(access)).roots {
+            for root in of(place(access)).roots.iter() {
                 memory.read(inst, root, &slots, &mut found);
                 if root.is_device(self.module) {
                     found.add(Root::Address);
@@ -238,7 +238,7 @@ impl Solver<'_> {
                     self.module.type_of(self.body, data.args[1]),
                 ));
             }
-            for root in of(place(access)).roots.into_iter().filter(|_| !value.roots.is_empty()) {
+            for root in of(place(access)).roots.iter().filter(|_| !value.roots.is_empty()) {
                 // What device memory holds counts as a device address. A made-up one is refused.
                 if !root.is_device(self.module) {
                     memory.write(root, &slots(access), &value);
@@ -253,7 +253,7 @@ impl Solver<'_> {
         let addresses = may_be_device_address(self.module, data);
         let loaded_space =
             self.module.types.space(data.ty).filter(|_| data.op != Op::Cast(CastOp::IntToPtr));
-        fact.roots.retain(|root| match *root {
+        fact.roots.retain(|root| match root {
             Root::Address => addresses,
             Root::Object(object) => {
                 loaded_space.is_none_or(|space| self.spaces.allow(space, object))

@@ -1,8 +1,8 @@
 //! The lattice of the points-to analysis: a set of roots, and the alignment of an offset.
 
+use super::object_set::ObjectSet;
 use crate::analysis::dataflow::Join;
 use crate::ir::{Module, Object, ObjectKind};
-use smallvec::SmallVec;
 
 /// What a pointer points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,14 +50,86 @@ impl Root {
     }
 }
 
+/// A set of roots.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Roots {
+    objects: ObjectSet,
+    address: bool,
+    null: bool,
+}
+
+impl From<Root> for Roots {
+    fn from(root: Root) -> Self {
+        match root {
+            Root::Object(object) => Self { objects: object.into(), ..Self::default() },
+            Root::Address => Self { address: true, ..Self::default() },
+            Root::Null => Self { null: true, ..Self::default() },
+        }
+    }
+}
+
+impl FromIterator<Root> for Roots {
+    fn from_iter<I: IntoIterator<Item = Root>>(roots: I) -> Self {
+        let mut all = Self::default();
+        roots.into_iter().for_each(|root| all.add_all(&root.into()));
+        all
+    }
+}
+
+impl Roots {
+    pub fn len(&self) -> usize {
+        self.objects.len() + usize::from(self.address) + usize::from(self.null)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// In the order of [`Root`].
+    pub fn iter(&self) -> impl Iterator<Item = Root> + use<> {
+        let others = self.address.then_some(Root::Address).into_iter();
+        self.objects.iter().map(Root::Object).chain(others).chain(self.null.then_some(Root::Null))
+    }
+
+    pub fn first(&self) -> Option<Root> {
+        self.iter().next()
+    }
+
+    pub fn is_only(&self, root: Root) -> bool {
+        *self == root.into()
+    }
+
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.address && other.address
+            || self.null && other.null
+            || self.objects.intersects(&other.objects)
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        if !other.objects.is_empty() {
+            self.objects = self.objects.union(&other.objects);
+        }
+        self.address |= other.address;
+        self.null |= other.null;
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(Root) -> bool) {
+        let keeps = |object: &Object| keep(Root::Object(*object));
+        if !self.objects.iter().all(|object| keeps(&object)) {
+            self.objects = self.objects.iter().filter(keeps).collect();
+        }
+        self.address = self.address && keep(Root::Address);
+        self.null = self.null && keep(Root::Null);
+    }
+}
+
 /// The exponent of the largest alignment that matters: 16 bytes.
 pub const MAX_ALIGN_LOG2: u32 = 4;
 
 /// What is known of a pointer, or of an integer that may index one or hold its bits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fact {
-    /// Sorted, each once.
-    pub roots: SmallVec<[Root; 2]>,
+    pub roots: Roots,
     /// How many low bits are zero in the integer, or in the pointer's offset.
     pub zeros: u32,
     /// How many low bits are zero in every stride and constant of the offset. The offset can be
@@ -73,7 +145,7 @@ pub struct Fact {
 impl Default for Fact {
     fn default() -> Self {
         Self {
-            roots: SmallVec::new(),
+            roots: Roots::default(),
             zeros: MAX_ALIGN_LOG2,
             unit: MAX_ALIGN_LOG2,
             is_observed: false,
@@ -84,7 +156,7 @@ impl Default for Fact {
 impl Join for Fact {
     fn join(&mut self, other: &Self) -> bool {
         let before = (self.roots.len(), self.zeros, self.unit);
-        other.roots.iter().for_each(|&root| self.add(root));
+        self.roots.add_all(&other.roots);
         (self.zeros, self.unit) = (self.zeros.min(other.zeros), self.unit.min(other.unit));
         before != (self.roots.len(), self.zeros, self.unit)
     }
@@ -92,26 +164,21 @@ impl Join for Fact {
 
 impl Fact {
     pub fn add(&mut self, root: Root) {
-        if let Err(index) = self.roots.binary_search(&root) {
-            self.roots.insert(index, root);
-        }
+        self.roots.add_all(&root.into());
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = Object> + '_ {
-        self.roots.iter().filter_map(|root| match root {
-            Root::Object(object) => Some(*object),
-            _ => None,
-        })
+    pub fn objects(&self) -> impl Iterator<Item = Object> + use<> {
+        self.roots.objects.iter()
     }
 
     pub fn has(&self, root: Root) -> bool {
-        self.roots.contains(&root)
+        self.roots.intersects(&root.into())
     }
 
     /// Whether two pointers may count from one place. Null and device addresses count from the same
     /// zero, and a launch can put any buffer there or at another buffer.
     pub fn may_share_root(&self, module: &Module, other: &Self) -> bool {
         let is_launched = |fact: &Self| fact.roots.iter().any(|root| root.local(module).is_none());
-        is_launched(self) && is_launched(other) || self.roots.iter().any(|&root| other.has(root))
+        is_launched(self) && is_launched(other) || self.roots.intersects(&other.roots)
     }
 }

@@ -158,7 +158,7 @@ impl Lowering<'_, '_> {
             let mut place = Place::unpack(b, &self.storage.buffers, &fact, value, from_host);
             let base = self.indexed[inst]
                 .and_then(|base| self.places[base])
-                .filter(|_| fact.roots[..] == [Root::Address]);
+                .filter(|_| fact.roots.is_only(Root::Address));
             if let Some((own, inherited)) = place.is_real.zip(base.and_then(|base| base.is_real)) {
                 place.is_real = Some(b.and(own, inherited));
             }
@@ -265,7 +265,7 @@ impl Lowering<'_, '_> {
     /// Whether a pointer's tag is that of a root in this memory.
     fn points_into(&self, b: &mut Builder<'_>, pointer: Value, space: Space) -> Value {
         let Pointer { place, fact } = self.pointer(b, pointer);
-        fact.roots.iter().fold(b.bool(false), |found, &root| {
+        fact.roots.iter().fold(b.bool(false), |found, root| {
             let home = match root {
                 Root::Null => return found,
                 Root::Address => Space::DEVICE,
@@ -312,11 +312,11 @@ impl Lowering<'_, '_> {
     }
 
     fn check_handle(&self, b: &Builder<'_>, value: Value) -> Result<()> {
-        let may_be_handle = |&root: &Root| root == Root::Address || is_handle(b.module, root);
+        let may_be_handle = |root| root == Root::Address || is_handle(b.module, root);
         // Memory that holds handles may hold pointers too, which the facts cannot always tell
         // apart.
         let roots = self.facts.of(b.module, value).roots;
-        if is_pointer(b, value) && roots[..] != [Root::Null] && !roots.iter().any(may_be_handle) {
+        if is_pointer(b, value) && !roots.is_only(Root::Null) && !roots.iter().any(may_be_handle) {
             return Err(Error::unsupported(
                 "a texture or sampler that cannot be traced to an argument",
             ));

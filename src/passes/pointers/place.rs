@@ -155,7 +155,7 @@ impl Parts {
     fn of(fact: &Fact) -> Self {
         Self {
             tag: fact.roots.len() > 1,
-            offset: fact.roots[..] != [Root::Address],
+            offset: !fact.roots.is_only(Root::Address),
             position: fact.is_observed || fact.has(Root::Address),
             is_real: fact.has(Root::Address),
         }
@@ -195,7 +195,7 @@ impl Place {
         mut next: impl FnMut(&mut Builder<'_>, Type) -> Value,
     ) -> Self {
         let parts = Parts::of(fact);
-        let only = fact.roots.first().copied().unwrap_or(Root::Null);
+        let only = fact.roots.first().unwrap_or(Root::Null);
         let tag = if parts.tag { next(b, Type::I32) } else { b.u32(only.tag()) };
         let counted = parts.offset.then(|| (next(b, Type::I32), fact.unit));
         Self {

@@ -89,14 +89,13 @@ impl Pointer {
         b: &mut Builder<'_>,
         arm: &mut dyn FnMut(&mut Builder<'_>, Root) -> Values,
     ) -> Values {
-        let (&last, others) = self.fact.roots.split_last().unwrap_or((&Root::Null, &[]));
-        if others.is_empty() {
-            return arm(b, last);
+        if self.fact.roots.len() <= 1 {
+            return arm(b, self.fact.roots.first().unwrap_or(Root::Null));
         }
         let (head, join) = (b.block, b.body.add_block());
         let mut cases = Vec::new();
         let mut results = Values::new();
-        for &root in others.iter().chain([&last]) {
+        for root in self.fact.roots.iter() {
             b.block = b.body.add_block();
             cases.push((u64::from(root.tag()), Edge::from(b.block)));
             results = arm(b, root);
@@ -117,6 +116,6 @@ pub fn is_handle(module: &Module, root: Root) -> bool {
 /// The roots that an access through a pointer may reach. Memory that holds pointers may hold
 /// handles too, which the facts cannot always tell apart.
 pub fn memory_roots(module: &Module, fact: &Fact) -> Vec<Root> {
-    let has_memory = fact.roots.iter().any(|&root| root != Root::Null && !is_handle(module, root));
-    fact.roots.iter().copied().filter(|&root| !has_memory || !is_handle(module, root)).collect()
+    let has_memory = fact.roots.iter().any(|root| root != Root::Null && !is_handle(module, root));
+    fact.roots.iter().filter(|&root| !has_memory || !is_handle(module, root)).collect()
 }

@@ -5,7 +5,7 @@
 //! are `Number`s, and `(ulong)p * 3` is `Scrambled`.
 
 use crate::analysis::dataflow::Join;
-use crate::analysis::points_to::OffsetPattern;
+use crate::analysis::points_to::{ObjectSet, OffsetPattern};
 use crate::ir::{BinaryOp, Object};
 use smallvec::{SmallVec, smallvec};
 
@@ -80,13 +80,15 @@ impl Form {
     }
 }
 
+const FEW_OBJECTS: usize = 256;
+
 /// The forms that a value may have, and the objects whose addresses are in them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependence {
-    /// In order, each once.
-    pub objects: SmallVec<[Object; 2]>,
-    /// For each of those, the offsets that a pointer into it may have.
-    pub patterns: SmallVec<[OffsetPattern; 2]>,
+    pub objects: ObjectSet,
+    /// For each of those in order, the offsets that a pointer into it may have. Of more than
+    /// [`FEW_OBJECTS`], one pattern stands for all, so that a value takes no room for each.
+    patterns: SmallVec<[OffsetPattern; 2]>,
     forms: u32,
     /// How many low bits are the same wherever the objects lie.
     pub fixed_bits: u32,
@@ -95,29 +97,29 @@ pub struct Dependence {
 /// The dependence of a value that nothing has reached yet, and of a null pointer.
 impl Default for Dependence {
     fn default() -> Self {
-        Self { objects: SmallVec::new(), patterns: SmallVec::new(), forms: 0, fixed_bits: 64 }
+        Self { objects: ObjectSet::default(), patterns: SmallVec::new(), forms: 0, fixed_bits: 64 }
     }
 }
 
 impl Join for Dependence {
     fn join(&mut self, other: &Self) -> bool {
-        let (before, mut grew) = ((self.forms, self.fixed_bits), false);
-        for (object, &pattern) in other.objects.iter().zip(&other.patterns) {
-            match self.objects.binary_search(object) {
-                Ok(index) => {
-                    let wider = self.patterns[index].union(pattern);
-                    grew |= std::mem::replace(&mut self.patterns[index], wider) != wider;
-                }
-                Err(index) => {
-                    self.objects.insert(index, *object);
-                    self.patterns.insert(index, pattern);
-                    grew = true;
-                }
-            }
-        }
-        self.forms |= other.forms;
-        self.fixed_bits = self.fixed_bits.min(other.fixed_bits);
-        grew || before != (self.forms, self.fixed_bits)
+        let objects = self.objects.union(&other.objects);
+        let patterns: SmallVec<_> = if objects.len() > FEW_OBJECTS {
+            let all = self.patterns.iter().chain(&other.patterns).copied();
+            all.reduce(OffsetPattern::union).into_iter().collect()
+        } else {
+            let mut sides = [&*self, other].map(|side| side.places().peekable());
+            let pattern = |object| {
+                let found = sides.iter_mut().filter_map(|side| side.next_if(|it| it.0 == object));
+                found.map(|it| it.1).reduce(OffsetPattern::union)
+            };
+            objects.iter().filter_map(pattern).collect()
+        };
+        let (forms, fixed_bits) = (self.forms | other.forms, self.fixed_bits.min(other.fixed_bits));
+        let grew = (objects.len(), &patterns, forms, fixed_bits)
+            != (self.objects.len(), &self.patterns, self.forms, self.fixed_bits);
+        *self = Self { objects, patterns, forms, fixed_bits };
+        grew
     }
 }
 
@@ -144,7 +146,7 @@ impl Dependence {
 
     pub fn address_of(object: Object) -> Self {
         Self {
-            objects: smallvec![object],
+            objects: object.into(),
             patterns: smallvec![OffsetPattern::default()],
             fixed_bits: ALIGNED_BITS,
             ..Self::of(Address)
@@ -187,8 +189,17 @@ impl Dependence {
 
     /// Drops the objects that `keep` rejects.
     pub fn retain(&mut self, keep: impl Fn(Object) -> bool) {
-        let pairs = self.objects.iter().copied().zip(self.patterns.iter().copied());
-        (self.objects, self.patterns) = pairs.filter(|&(object, _)| keep(object)).unzip();
+        let kept = || self.places().filter(|&(object, _)| keep(object));
+        let objects: ObjectSet = kept().map(|it| it.0).collect();
+        if objects.len() <= FEW_OBJECTS {
+            self.patterns = kept().map(|it| it.1).collect();
+        }
+        self.objects = objects;
+    }
+
+    /// Each object, with the offsets that a pointer into it may have.
+    pub fn places(&self) -> impl Iterator<Item = (Object, OffsetPattern)> {
+        self.objects.iter().zip(self.patterns.iter().copied().cycle())
     }
 
     pub fn truncated(&self, width: u32) -> Self {

@@ -98,7 +98,7 @@ impl<'a> AddressFlow<'a> {
         let (module, data) = (self.module, &self.body[inst]);
         let found = self.through_memory(inst);
         if !module.types.is_pointer(data.ty) && !self.may_come_from_object(inst.into()) {
-            let is_null = self.facts.of(module, inst.into()).roots[..] == [Root::Null];
+            let is_null = self.facts.of(module, inst.into()).roots.is_only(Root::Null);
             return Dependence::of(if is_null { Form::Zero } else { Form::Number });
         }
         let width = module.types.bits(data.ty);
@@ -204,7 +204,7 @@ impl<'a> AddressFlow<'a> {
 
     /// Whether a pointer may point into memory that the host can see.
     pub fn reaches_device(&self, pointer: &Dependence) -> bool {
-        let is_device = |&object: &Object| Root::Object(object).is_device(self.module);
+        let is_device = |object| Root::Object(object).is_device(self.module);
         pointer.may_be(Form::Number) || pointer.objects.iter().any(is_device)
     }
 
@@ -242,7 +242,7 @@ impl<'a> AddressFlow<'a> {
         if self.reaches_device(&pointer) {
             found[FieldClass::Pointers as usize] = Dependence::of(Form::Number);
         }
-        for (object, pattern) in pointer.objects.into_iter().zip(pointer.patterns) {
+        for (object, pattern) in pointer.places() {
             for &class in self.classes((object, pattern), at, access) {
                 self.memory.read(inst, (object, class), &slots, &mut found[class as usize]);
             }
@@ -256,7 +256,7 @@ impl<'a> AddressFlow<'a> {
         let at = self.body[inst].args[access.operand];
         let slots = slots_of(&self.facts.located, at, access.bytes);
         let pointer = self.of(at);
-        for (object, pattern) in pointer.objects.into_iter().zip(pointer.patterns) {
+        for (object, pattern) in pointer.places() {
             let classes = self.classes((object, pattern), at, access);
             let own = own.filter(|own| classes.contains(own));
             let is_local = !Root::Object(object).is_device(self.module);

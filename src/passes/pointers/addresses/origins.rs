@@ -104,7 +104,7 @@ impl<'a> Origins<'a> {
             |&value| self.module.types.is_pointer(self.module.type_of(self.body, value));
         let [left, right] = pair.map(|value| {
             let mut roots = self.facts.of(self.module, value).roots;
-            roots.retain(|root| *root != Root::Null);
+            roots.retain(|root| root != Root::Null);
             roots
         });
         pair.iter().all(is_pointer)

@@ -52,7 +52,7 @@ pub fn check(
 
 impl UseChecker<'_> {
     fn refusal(&self, value: &Dependence, usage: &str) -> Error {
-        let name = |&object: &Object| match &self.flow.module.objects[object].name[..] {
+        let name = |object: Object| match &self.flow.module.objects[object].name[..] {
             "" => "a local variable".to_owned(),
             name => format!("`{name}`"),
         };
@@ -122,7 +122,7 @@ impl UseChecker<'_> {
                 "a pointer made from an integer that no pointer gave, and that is no device address",
             ));
         }
-        let is_trace = |&object: &Object| matches!(module.objects[object].kind, ObjectKind::Buffer { resource, .. } if Some(resource) == self.trace);
+        let is_trace = |object: Object| matches!(module.objects[object].kind, ObjectKind::Buffer { resource, .. } if Some(resource) == self.trace);
         if !access.writes || pointer.objects.iter().any(is_trace) {
             return Ok(());
         }
@@ -173,7 +173,7 @@ impl UseChecker<'_> {
         let is_whole = self.width(sides[0]) == 64 && !both.may_be(Form::LowHalf);
         for (side, address, other) in [(1, &left, &right), (0, &right, &left)] {
             let is_number = other.may_be(Form::Number) && !self.flow.is_near_null(sides[side]);
-            let may_alias = |&it: &Object| {
+            let may_alias = |it: Object| {
                 matches!(module.objects[it].kind, ObjectKind::Buffer { exclusive: false, .. })
             };
             if self.is_pointer(sides[0]) {
@@ -204,7 +204,7 @@ impl UseChecker<'_> {
     fn differ_when_cut(&self, value: &Dependence, width: u32) -> bool {
         let module = self.flow.module;
         let mut starts: Vec<_> =
-            value.objects.iter().map(|&object| low_half_of_start(module, object)).collect();
+            value.objects.iter().map(|object| low_half_of_start(module, object)).collect();
         starts.sort_unstable();
         starts.len() == 1 || width >= 32 && starts[0] != 0 && starts.is_sorted_by(|a, b| a < b)
     }
