@@ -155,11 +155,16 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
         None => false,
     };
     let (has_waits, mut votes) = (instructions(body).any(waits), Votes::default());
-    let active =
-        if has_waits { converge::run(module, body, &mut votes, waits) } else { Active::new() };
+    let (active, in_rounds) = if has_waits {
+        converge::run(module, body, &mut votes, waits)
+    } else {
+        (Active::new(), false)
+    };
     replace(module, body, (&mut threads, scratch.as_mut()), &active, simdgroup)?;
-    if has_waits {
+    if in_rounds {
         ssa::rebuild(module, body, &|_, _| None);
+    } else if has_waits {
+        ssa::rebuild_with_same_loops(module, body);
     }
     if threadgroups.is_some() {
         let real = threads.is_real(&mut Builder::new(module, body, Block::ENTRY));

@@ -47,6 +47,20 @@ pub fn rebuild(module: &mut Module, body: &mut Body, known: Known<'_>) {
     graph.promote(module, body, 0, known);
 }
 
+/// [`rebuild`] for a body whose threads may wait while others go round a loop, but whose loops are
+/// still those that it had when each definition dominated its uses. A value that is used only inside
+/// a loop is then not kept from one turn to the next.
+pub fn rebuild_with_same_loops(module: &mut Module, body: &mut Body) {
+    let (graph, first) = (Graph::new(body), body.ssa_variables.len());
+    graph.demote_undominated_uses(body);
+    Graph { repaired: Some((first, Travel::WithinTurn)), ..graph }.promote(
+        module,
+        body,
+        0,
+        &|_, _| None,
+    );
+}
+
 pub type Known<'a> = &'a dyn Fn(SsaVariable, Block) -> Option<ConstData>;
 
 struct Graph {
@@ -64,6 +78,8 @@ struct Graph {
 enum Travel {
     /// It passes the header of no loop that holds the definition.
     Forward,
+    /// It passes the header of no loop that holds both the definition and all the uses.
+    WithinTurn,
 }
 
 /// What is left of a variable once the reads that follow an assignment in their block are resolved.

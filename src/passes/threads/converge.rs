@@ -28,8 +28,8 @@ use crate::analysis::block_order::{BlockOrder, Region};
 use crate::analysis::sets::{DisjointSets, SetKey};
 use crate::analysis::uniformity::divergent_regions;
 use crate::ir::{
-    Block, Body, Builder, Edge, Inst, InstData, IntPredicate, Module, Op, SsaVariable, Terminator,
-    Type, Value,
+    Block, Body, Builder, Edge, Incoming, Inst, InstData, IntPredicate, Module, Op, SsaVariable,
+    Terminator, Type, Value,
 };
 use cranelift_entity::{EntitySet, SecondaryMap};
 use std::collections::BTreeMap;
@@ -38,16 +38,18 @@ use std::collections::BTreeMap;
 pub type Active = SecondaryMap<Inst, Option<Value>>;
 
 /// `waits` tells the instructions that need a workgroup barrier. The body needs SSA repair
-/// afterwards.
+/// afterwards. Also gives whether it has gained the loop of [`rounds`].
 pub fn run(
     module: &mut Module,
     body: &mut Body,
     votes: &mut Votes,
     waits: impl Fn(&InstData) -> bool,
-) -> Active {
+) -> (Active, bool) {
     let mut waits = isolate(body, waits);
     let (mut order, mut areas) = divergent_areas(module, body);
-    if areas.iter().any(|area| rounds::are_needed(module, body, &area.blocks, area.join)) {
+    let in_rounds =
+        areas.iter().any(|area| rounds::are_needed(module, body, &area.blocks, area.join));
+    if in_rounds {
         rounds::build(module, body, &mut waits);
         (order, areas) = divergent_areas(module, body);
     }
@@ -59,7 +61,7 @@ pub fn run(
         chain.build(b, &cfg, votes, &mut active);
     }
     votes.initialise(b);
-    active
+    (active, in_rounds)
 }
 
 fn divergent_areas(module: &mut Module, body: &mut Body) -> (BlockOrder, Vec<Area>) {
@@ -182,9 +184,18 @@ impl<'a> Chain<'a> {
             self.area.blocks.iter().copied().filter(|block| self.parts[block].head == *block);
         let mut carried =
             Carried { number: b.body.ssa_variables.push(Type::I32), params: BTreeMap::new() };
+        // A thread wants one block at a time, so blocks can share variables. An operation's result
+        // needs one of its own, since the threads that want other blocks set it too.
+        let mut shared = BTreeMap::new();
         for block in heads.chain([self.area.join]) {
+            let is_operation =
+                |edge: &Incoming| self.parts.get(&edge.from).is_some_and(|it| it.waits);
+            let owner = cfg.incoming(block).iter().any(is_operation).then_some(block);
             let params = b.body[block].params.clone();
-            let vars = params.iter().map(|&param| b.body.ssa_variables.push(b.body[param].ty));
+            let vars = params.iter().enumerate().map(|(index, &param)| {
+                let ty = b.body[param].ty;
+                *shared.entry((owner, index, ty)).or_insert_with(|| b.body.ssa_variables.push(ty))
+            });
             carried.params.insert(block, vars.collect());
         }
         let (start, agreed) = (b.body.add_block(), self.agreed_arguments(b.body));
