@@ -210,10 +210,19 @@ impl Layout {
     }
 
     /// [`Self::find`] for a constant position.
-    pub fn find_constant(self, b: &mut Builder<'_>, at: Pair<u32>) -> (u32, u32) {
-        let at = at.map(|coordinate| b.u32(coordinate));
-        let (lane, cell) = self.find(b, at);
-        (folded(b, lane), folded(b, cell))
+    pub fn find_constant(self, at: Pair<u32>) -> (u32, u32) {
+        let [down, across] = [0, 1].map(|axis| at[axis] >> self.block[axis].ilog2());
+        let (mut lane, mut cell) =
+            (0, (down * self.blocks_across() + across) * self.cells_in_block());
+        for axis in [0, 1] {
+            for (from, bit) in (0..).zip(self.bits(axis)) {
+                match bit {
+                    Bit::Lane(to) => lane |= (at[axis] >> from & 1) << to,
+                    Bit::Cell(to) => cell |= (at[axis] >> from & 1) << to,
+                }
+            }
+        }
+        (lane, cell)
     }
 }
 

@@ -19,7 +19,7 @@ pub fn lines(
     for cell in 0..layout.cells() {
         let mut line = layout.offset(b, cell);
         line[1 - axis] = 0;
-        let (result, cell) = (reduced.find_constant(b, line).1 as usize, b.u32(cell));
+        let (result, cell) = (reduced.find_constant(line).1 as usize, b.u32(cell));
         let (value, position) = (source.get(b, cell), layout.position(b, cell));
         let (value, nothing) = (widen(b, value, element, ty), identity(b, how, ty));
         let is_valid = whole.contains(b, position);

@@ -180,7 +180,7 @@ impl Factor {
         // The lane and the cell of each element, before the turn's and the reader's parts are added.
         let mut places = BTreeMap::new();
         for (line, along) in lines.iter().flat_map(|&line| (0..STEP).map(move |at| (line, at))) {
-            places.insert((line, along), self.layout.find_constant(b, self.position(line, along)));
+            places.insert((line, along), self.layout.find_constant(self.position(line, along)));
         }
         let mut wanted = BTreeMap::<u32, BTreeSet<u32>>::new();
         for &(lane, cell) in places.values() {
@@ -217,7 +217,7 @@ impl Factor {
     fn cells_of_readers(&self, b: &mut Builder<'_>, reader: Layout) -> Vec<u32> {
         let last_lane = b.u32(MatrixType::LANES - 1);
         let line = reader.of_lane(b, last_lane)[self.axis];
-        let (_, bits) = self.layout.find_constant(b, self.position(folded(b, line), 0));
+        let (_, bits) = self.layout.find_constant(self.position(folded(b, line), 0));
         (0..=bits).filter(|cell| cell & !bits == 0).collect()
     }
 
@@ -225,7 +225,7 @@ impl Factor {
     /// adds to the number of a cell.
     fn word_of_turn(&self, b: &mut Builder<'_>, words: &[Value], turn_cell: Value) -> Value {
         let starts = (0..self.layout.size[1 - self.axis]).step_by(STEP as usize);
-        let cells = starts.map(|along| self.layout.find_constant(b, self.position(0, along)).1);
+        let cells = starts.map(|along| self.layout.find_constant(self.position(0, along)).1);
         let choices = cells.collect::<BTreeSet<u32>>().into_iter();
         let choices = choices.map(|cell| (cell, words[(cell / self.cells_in_word) as usize]));
         select_by(b, turn_cell, choices.collect())

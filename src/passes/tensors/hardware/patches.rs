@@ -83,7 +83,7 @@ impl Product<'_> {
         let patch = layout_of(PatchLayout { side: self.side, is_transposed: whole.is_transposed });
         let number = |cell| {
             let offset = patch.offset(b, cell);
-            let (_, cell) = whole.find_constant(b, [0, 1].map(|axis| origin[axis] + offset[axis]));
+            let (_, cell) = whole.find_constant([0, 1].map(|axis| origin[axis] + offset[axis]));
             b.u32(cell)
         };
         (0..CELLS as u32).map(number).collect()
