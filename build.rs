@@ -11,16 +11,13 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-env=METAL2VULKAN_FINGERPRINT={}", fingerprint(Path::new("src"))?);
     let has = |name, word| env::var(name).is_ok_and(|it| it.split(',').any(|it| it == word));
     if has("CARGO_CFG_FEATURE", "cli")
+        && has("CARGO_CFG_FEATURE", "validate")
         && has("CARGO_CFG_TARGET_OS", "linux")
         && has("CARGO_CFG_TARGET_ENV", "gnu")
         && !has("CARGO_CFG_TARGET_FEATURE", "crt-static")
         && env::var_os("HOST") == env::var_os("TARGET")
     {
-        // At a fixed address, the loader need not change 25,000 pointers, and copy their pages.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        if has("CARGO_CFG_FEATURE", "validate") {
-            link_runtime_into_command()?;
-        }
+        link_runtime_into_command()?;
     }
     Ok(())
 }
