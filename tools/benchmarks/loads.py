@@ -9,6 +9,7 @@ loads a single `float`.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 # How many loads there are of each width, in bytes.
 Widths = Counter[int]
@@ -54,6 +55,20 @@ def of_assembly(assembly: str, is_threadgroup: bool) -> Widths:
     )
 
 
+def of_misaligned_arms(assembly: str) -> Widths:
+    """The loads from buffers that aligned data never reaches.
+
+    The test of a vector's alignment leaves a block with that one load. The next block with loads
+    has its words, and one more for the bytes that stick out.
+    """
+    blocks = [of_assembly(block, False) for block in re.split(r"^BB\d+:", assembly, flags=re.M)]
+    found: Widths = Counter()
+    for aligned, other in pairwise(filter(None, blocks)):
+        if aligned.total() == 1 and max(aligned) > 4 and other == {4: max(aligned) // 4 + 1}:
+            found += other
+    return found
+
+
 @dataclass
 class Loads:
     """Those from buffers, or those from threadgroup memory."""
@@ -61,20 +76,24 @@ class Loads:
     shader: Widths
     machine: Widths
     narrow: int
+    # Those that only misaligned data takes, which do not count as narrow.
+    misaligned: int
 
     @staticmethod
     def compare(text: str, assembly: str, space: int) -> "Loads":
         shader, machine = of_shader(text, space), of_assembly(assembly, space == THREADGROUP)
-        unexcused = machine
+        misaligned = of_misaligned_arms(assembly) if space == DEVICE else Widths()
+        unexcused = machine - misaligned
         if space == DEVICE and shader:
             # `constant` memory is in buffers too, and each load from it excuses one of its width.
-            unexcused = machine - of_shader(text, CONSTANT)
+            unexcused -= of_shader(text, CONSTANT)
         elif space == DEVICE:
             # PyTorch's kernels read all their data from there. The wider loads may be of
             # parameters, which the scalar unit makes, so only the narrowest are kept.
             shader = Counter(dict(sorted(of_shader(text, CONSTANT).items())[:1]))
         narrowest = min(shader, default=0)
-        return Loads(shader, machine, sum(n for width, n in unexcused.items() if width < narrowest))
+        narrow = sum(count for width, count in unexcused.items() if width < narrowest)
+        return Loads(shader, machine, narrow, misaligned.total())
 
     @property
     def lost_widest(self) -> bool:

@@ -66,8 +66,9 @@ def kernels(work: Workspace) -> Iterator[Row]:
     mean = statistics.geometric_mean(it.figures["Instructions"] for it in found)
     yield Row("RADV instructions, geometric mean", round(mean), None, "", count)
     narrow = [it.narrow for it in found if it.narrow]
-    detail = f"in {len(narrow)} {count}; at most {max(narrow, default=0)} in one"
-    yield Row("Loads narrower than the shader's own", sum(narrow), 0, "", detail)
+    misaligned = sum(it.buffers.misaligned for it in found)
+    detail = f"in {len(narrow)} {count}; the arms for misaligned data have {misaligned} loads"
+    yield Row("Loads narrower than the shader's own, for aligned data", sum(narrow), 0, "", detail)
     split = [it for it in found if it.buffers.lost_widest]
     yield Row("Kernels without their widest load from a buffer", len(split), 0, "", names(split))
     spilling = [it for it in found if it.spilled or it.figures["Scratch size"]]
