@@ -21,7 +21,9 @@ pub fn of_instruction(module: &Module, body: &Body, data: &InstData) -> u64 {
         Op::Intrinsic(Intrinsic::Matrix(_)) => 24,
         Op::Intrinsic(Intrinsic::Texture(_)) => 12,
         Op::Intrinsic(Intrinsic::Group(..)) => 3,
-        Op::CallSubroutine(_) | Op::CallAcrossLanes(_) => 1 + data.args.len() as u64 / 4,
+        Op::CallSubroutine(_) => 1 + data.args.len() as u64 / 4,
+        // A tensor product counts as what a driver makes of it, since it has a hundred values alive.
+        Op::CallAcrossLanes(_) => 7 * data.args.len() as u64,
         Op::Intrinsic(Intrinsic::Convert { .. }) => 3,
         Op::Cast(CastOp::FpExt | CastOp::FpTrunc) | Op::Intrinsic(_) => 2,
         _ => 1,

@@ -16,6 +16,9 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// How many operations deep the counter in a load's index is looked for.
 const SUM_DEPTH: u32 = 4;
+/// A loop that would be larger than this gains nothing. Its values would outgrow the registers, and a
+/// driver would take seconds for it.
+const LARGEST_LOOP: u64 = 1 << 12;
 
 /// What some code amounts to.
 #[derive(Clone, Copy, Default)]
@@ -72,10 +75,11 @@ impl Survey {
                     body[it.header].params.iter().any(|&param| set.contains(param))
                 };
                 own.indexes = feeds(&any);
-                own.gains = body[it.latch].terminator.hint != LoopHint::DontUnroll
-                    && (feeds(&settled) || merging.contains(id));
                 own.weight.unrolled = own.weight.unrolled.saturating_mul(it.turns);
                 own.weight.gains = own.weight.gains.saturating_mul(it.turns);
+                own.gains = body[it.latch].terminator.hint != LoopHint::DontUnroll
+                    && own.weight.unrolled <= LARGEST_LOOP
+                    && (feeds(&settled) || merging.contains(id));
                 inside = if own.gains { own.weight } else { inside };
             }
             data.parent.into_iter().for_each(|parent| findings[parent].weight.add(inside));

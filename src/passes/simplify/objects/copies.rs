@@ -3,7 +3,7 @@
 use super::survey::Survey;
 use crate::error::Result;
 use crate::ir::{
-    Body, Builder, InstData, Module, Object, Op, Outcome, Type, Types, Value, rewrite,
+    Body, Builder, InstData, Module, Object, Op, Outcome, Space, Type, Types, Value, rewrite,
 };
 use crate::passes::formula::bits;
 use cranelift_entity::SecondaryMap;
@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// More bytes than this are cheaper to move in a loop.
 const MOST_BYTES: u64 = 1024;
+/// The most bytes of one load.
+const WIDEST: u64 = 16;
 
 /// A run of bytes within a copy or fill, with its type if it is moved as one scalar.
 type Run = (Range<u64>, Option<Type>);
@@ -94,10 +96,14 @@ fn move_runs(b: &mut Builder<'_>, data: &InstData, runs: &[Run]) {
     let source = |b: &mut Builder<'_>, at| {
         if is_copy { b.offset_bytes(data.args[1], at) } else { data.args[1] }
     };
-    let mut stores: Vec<(Value, Value)> = Vec::new();
+    let (mut stores, wide) = (Vec::<(Value, Value)>::new(), load_wide(b, data, runs));
     for (bytes, ty) in runs {
         let (to, from) = (b.offset_bytes(data.args[0], bytes.start), source(b, bytes.start));
         match *ty {
+            Some(ty) if let Some(vector) = wide.get((bytes.start / WIDEST) as usize) => {
+                let pieces = bits::pieces(b, 0, &[*vector]);
+                stores.push((to, bits::extract(b, &pieces, bytes.start % WIDEST * 8, ty)));
+            }
             Some(ty) if is_copy => stores.push((to, b.load(ty, from))),
             Some(ty) => stores.push((to, bits::repeat_byte(b, from, ty))),
             None => {
@@ -109,4 +115,22 @@ fn move_runs(b: &mut Builder<'_>, data: &InstData, runs: &[Run]) {
     for (to, value) in stores {
         b.store(to, value);
     }
+}
+
+/// Loads the source of a copy as whole vectors, if it is a tile of numbers in device memory. A copy
+/// claims no alignment, but such a one is nearly always aligned.
+fn load_wide(b: &mut Builder<'_>, data: &InstData, runs: &[Run]) -> Vec<Value> {
+    let Some(&(Range { end, .. }, Some(scalar))) = runs.last() else { return Vec::new() };
+    let is_tile = matches!(data.op, Op::Copy { .. })
+        && b.types().space(b.ty(data.args[1])) == Some(Space::DEVICE)
+        && end.is_multiple_of(WIDEST)
+        && b.types().bits(scalar) <= 32
+        && runs.iter().all(|run| run.1 == Some(scalar));
+    let load = |chunk| {
+        let lane = if scalar == Type::F32 { scalar } else { Type::I32 };
+        let (ty, from) =
+            (b.module.types.vector(lane, 4), b.offset_bytes(data.args[1], chunk * WIDEST));
+        b.emit(Op::Load { align: WIDEST as u32 }, ty, &[from])
+    };
+    (0..if is_tile { end / WIDEST } else { 0 }).map(load).collect()
 }
