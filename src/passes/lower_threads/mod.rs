@@ -12,8 +12,8 @@
 use super::matrices::product::{self, Products};
 use super::program::{Program, Subroutine};
 use super::simd::lanes::{Lanes, words_of};
-use super::simd::operations;
-use super::simd::scratch::Scratch;
+use super::simd::scratch::{Scratch, launch_adds_memory};
+use super::simd::{batches, operations};
 use super::simplify::ssa;
 use super::threads::converge::Active;
 use super::threads::ids::Threads;
@@ -81,12 +81,17 @@ fn hoist_indices(body: &mut Body, variable: Variable) {
     blocks::hoist(body, |inst, _| indices.contains(inst));
 }
 
-fn plan_scratch(program: &Program<'_>) -> Option<Scratch> {
+fn plan_scratch(program: &mut Program<'_>) -> Result<Option<Scratch>> {
     const MOST_THREADS: u32 = 1024;
+    let Some(groups) = &program.threadgroups else { return Ok(None) };
+    // Wider exchanges take more scratch, which must not crowd out what a launch may ask for.
+    if !launch_adds_memory(groups) {
+        batches::join(&mut program.module, &mut program.body)?;
+    }
     let wishes = instructions(&program.body).map(|data| scratch_wanted(program, data));
     let (words, threads) = wishes.fold((0, None), |all, one| (one.0.max(all.0), one.1.or(all.1)));
-    let (groups, limits) = (program.threadgroups.as_ref()?, &program.options.target.limits);
-    Some(Scratch::new(groups, limits, words, threads.unwrap_or(MOST_THREADS)))
+    let limits = &program.options.target.limits;
+    Ok(Some(Scratch::new(groups, limits, words, threads.unwrap_or(MOST_THREADS))))
 }
 
 /// Lowers built-in values, barriers, fences and the operations across lanes, and sets a kernel's
@@ -126,7 +131,7 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
         let sizes = (width.min(device).ilog2()..=lanes.ilog2()).map(|power| 1_u32 << power);
         program.requirements.properties.insert(Property::new("subgroupSize", sizes));
     }
-    let mut scratch = if device < width && uses_lanes { plan_scratch(program) } else { None };
+    let mut scratch = if device < width && uses_lanes { plan_scratch(program)? } else { None };
     let simdgroup = match layout {
         ThreadLayout::Subgroups(lanes) if lanes >= width => Some(Scope::Subgroup),
         ThreadLayout::Plain | ThreadLayout::Subgroups(_) => Some(Scope::Workgroup),

@@ -7,12 +7,13 @@
 //! |---|---|
 //! | [`operations`] | Metal's SIMD-group and quad functions, in terms of `lanes` |
 //! | [`lanes`], [`combine`] | Shuffles, ballots, reductions and scans, on subgroups or on `scratch` |
-//! | [`scratch`] | The threadgroup memory through which lanes meet if subgroups are too narrow |
+//! | [`scratch`], [`batches`] | The threadgroup memory through which lanes meet if subgroups are too narrow, and fewer such meetings |
 //! | [`copies`] | Async copies |
 //! | [`in_step`], [`staging`] | The pass `keep lanes in step`, which adds the barriers that Metal code leaves out |
 //!
 //! [`super::lower_threads`] lowers the operations.
 
+pub mod batches;
 pub mod combine;
 pub mod copies;
 mod in_step;

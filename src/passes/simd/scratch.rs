@@ -12,7 +12,7 @@ use crate::passes::threads::state::{counter, shared_words};
 use crate::passes::threads::votes::Votes;
 
 /// The most words that a thread shows at once: both operands of a matrix product.
-const MOST_WORDS: u32 = 4;
+pub const MOST_WORDS: u32 = 4;
 /// The threadgroup memory that every Metal device has.
 pub const METAL_BYTES: u32 = 32 << 10;
 
@@ -35,12 +35,17 @@ pub struct Shown {
     start: Value,
 }
 
+/// Whether the launch decides how much threadgroup memory a kernel has.
+pub fn launch_adds_memory(groups: &Threadgroups) -> bool {
+    groups.threadgroup_arguments.iter().any(|argument| argument.used)
+        || groups.imageblock_pixel_bytes.is_some_and(|bytes| bytes != 0)
+}
+
 impl Scratch {
     /// Gives each thread the `wanted` words, or fewer if that many `threads` would not fit in what
     /// the kernel leaves of the device's threadgroup memory.
     pub fn new(groups: &Threadgroups, limits: &DeviceLimits, wanted: u32, threads: u32) -> Self {
-        let launch_adds = groups.threadgroup_arguments.iter().any(|argument| argument.used)
-            || groups.imageblock_pixel_bytes.is_some_and(|bytes| bytes != 0);
+        let launch_adds = launch_adds_memory(groups);
         let left_of = |bytes: u32| bytes.saturating_sub(groups.threadgroup_bytes);
         let device = limits.threadgroup_bytes;
         let free = match launch_adds {

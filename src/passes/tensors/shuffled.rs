@@ -188,9 +188,10 @@ impl Factor {
                 wanted.entry((cell + own) / self.cells_in_word).or_default().insert(lane);
             }
         }
-        let mut found = BTreeMap::new();
-        for (word, lanes) in wanted {
-            let shown = self.word_of_turn(b, &words[word as usize..], turn_cell);
+        // All are ready before the first shuffle, so that narrow subgroups can exchange several at once.
+        let of_turn = |&word: &u32| self.word_of_turn(b, &words[word as usize..], turn_cell);
+        let (shown, mut found) = (Vec::from_iter(wanted.keys().map(of_turn)), BTreeMap::new());
+        for ((word, lanes), shown) in wanted.into_iter().zip(shown) {
             for lane in lanes {
                 let args = [shown, b.or(base_lane, u64::from(lane))];
                 let shuffle = Intrinsic::Group(GroupOp::Shuffle, Span::Simdgroup);
