@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const UNORDERED = 1 << 8;
         /// A conversion to or from `half` must keep denormals, which the device's own may not.
         const DENORMALS = 1 << 9;
+        /// A load is probably aligned to its whole size. That is worth a test, and is no claim.
+        const LIKELY_ALIGNED = 1 << 10;
     }
 }
 

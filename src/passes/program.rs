@@ -68,6 +68,11 @@ impl<'o> Program<'o> {
         }
     }
 
+    /// Whether the device's subgroups have fewer lanes than a SIMD-group.
+    pub fn is_narrow(&self) -> bool {
+        self.options.target.lanes_in(self.entry.stage) < self.options.tuning.simd_width()
+    }
+
     /// The entry point's body, and then each subroutine's.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
         std::iter::once(&self.body).chain(self.subroutines.iter().map(|it| &it.body))

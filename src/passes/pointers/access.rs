@@ -64,6 +64,15 @@ impl Cursor {
         b.add(first, u64::from(skip * size))
     }
 
+    /// The indices of this many cells, from the one that holds the first byte on. They count back from
+    /// the last, so that a load which starts before its buffer still finds the bytes that are inside.
+    fn indices(self, b: &mut Builder<'_>, size: u32, count: u32) -> Values {
+        let (before, step) = (count - 1, if self.address.is_some() { size } else { 1 });
+        let last = self.advance(b, before * size).index(b, size, 0);
+        let first = b.sub(last, u64::from(before * step));
+        (0..count).map(|cell| b.add(first, u64::from(cell * step))).collect()
+    }
+
     /// How many bytes into its cell of this size the first byte lies, as an `i32`.
     fn within(self, b: &mut Builder<'_>, size: u32) -> Value {
         match self.address {
@@ -135,11 +144,12 @@ impl Storage<'_> {
         }
         let (cell, step) = self.form(b.module, at.root, ty, at.align);
         let size = b.types().store_size(cell) as u32;
+        if step == size {
+            let indices = at.indices(b, size, total.div_ceil(size));
+            let cells: Values = indices.iter().map(|&it| self.read(b, at.root, cell, it)).collect();
+            return bits::reinterpret(b, &cells, ty);
+        }
         let pieces = (0..total.div_ceil(step)).map(|count| {
-            if step == size {
-                let index = at.index(b, size, count);
-                return self.read(b, at.root, cell, index);
-            }
             let at = at.advance(b, count * step);
             let (index, shift) = (at.index(b, size, 0), at.shift(b, size));
             let whole = self.read(b, at.root, cell, index);
@@ -161,8 +171,7 @@ impl Storage<'_> {
         cell: Type,
     ) -> Value {
         let (total, size) = (b.types().store_size(ty) as u32, b.types().store_size(cell) as u32);
-        let mut indices: Values =
-            (0..total.div_ceil(size)).map(|it| at.index(b, size, it)).collect();
+        let mut indices = at.indices(b, size, total.div_ceil(size));
         indices.push(at.advance(b, total - 1).index(b, size, 0));
         let mut cells = Values::new();
         for index in indices {

@@ -3,7 +3,7 @@
 use super::networks::int_of;
 use super::pointer::{Pointer, memory_roots};
 use super::storage::Storage;
-use crate::ir::{Builder, InstData, Type, Value};
+use crate::ir::{Builder, Flags, InstData, Type, Value};
 use crate::passes::formula::bits;
 
 /// A constant length of up to this many units is moved without a loop.
@@ -35,8 +35,8 @@ pub fn lower(
     // A copy claims no alignment, but most are aligned to their size.
     let read = |storage: &mut Storage<'_>, b: &mut Builder<'_>, index, ty| match from {
         Some(from) => {
-            let (at, claimed) = (from.plus(b, index, unit), b.types().store_size(ty) as u32);
-            at.load(b, storage, ty, claimed)
+            let at = from.plus(b, index, unit);
+            b.with_flags(data.flags | Flags::LIKELY_ALIGNED, |b| at.load(b, storage, ty, 1))
         }
         None => {
             let one = bits::repeat_byte(b, data.args[1], int_of(unit));

@@ -9,7 +9,7 @@ use super::place::Place;
 use super::reach::Reach;
 use super::storage::Storage;
 use crate::analysis::points_to::{Fact, Root};
-use crate::ir::{Builder, Edge, Module, ObjectKind, Terminator, Type, Value, Values};
+use crate::ir::{Builder, Edge, Flags, Module, ObjectKind, Terminator, Type, Value, Values};
 
 /// A pointer's integers, with what is known of it at compile time.
 pub struct Pointer {
@@ -65,6 +65,7 @@ impl Pointer {
     ) -> Values {
         let sizes = [ty, b.types().scalar(ty)].map(|it| divisor(b.types().store_size(it)));
         let [claimed, for_scalar] = sizes.map(|size| claimed.clamp(1, size));
+        let claimed = if b.flags().contains(Flags::LIKELY_ALIGNED) { sizes[0] } else { claimed };
         self.by_root(b, &mut |b, root| {
             let reaches_memory = match (root, self.place.is_real) {
                 (Root::Address, Some(is_real)) => is_real,

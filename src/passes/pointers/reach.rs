@@ -12,7 +12,7 @@ pub struct Reach<'p> {
     pub fact: &'p Fact,
     pub position: Option<Value>,
     pub ty: Type,
-    /// The alignment that the shader states.
+    /// The alignment that the shader states, or that is likely.
     pub claimed: u32,
     pub writes: bool,
 }

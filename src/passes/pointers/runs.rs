@@ -7,7 +7,7 @@
 //! could change those bytes. The merged load stands where the first of them stood.
 
 use crate::analysis::Cfg;
-use crate::analysis::points_to::PointsTo;
+use crate::analysis::points_to::{PointsTo, Root};
 use crate::error::Result;
 use crate::ir::{
     BinaryOp, Block, Body, CastOp, Effect, Flags, Inst, InstData, Module, Op, Outcome, Space, Type,
@@ -92,6 +92,8 @@ fn plan(module: &mut Module, body: &Body, facts: &PointsTo, run: &[Load]) -> Opt
     // Words that may be misaligned take one load more than they have words.
     let gains = match (has_parts, proven >= 4) {
         _ if !is_in_buffer(module, body, pointer) => is_aligned && same.is_some(),
+        // A table checks only a load's first byte, which may lie before the buffer if it is not aligned.
+        _ if !is_aligned && fact.objects().any(|it| Root::Object(it).is_real(module)) => false,
         (true, false) => i64::from(count) > bytes / 4 + 1,
         (true, true) | (false, false) => true,
         (false, true) => is_aligned && space == Some(Space::DEVICE),
@@ -117,8 +119,9 @@ fn end_of(run: &[Load]) -> i64 {
 
 /// The runs of a block that cover whole words, each sorted by its bytes.
 fn runs_in(module: &Module, body: &Body, block: Block) -> Vec<Vec<Load>> {
-    // The loads since the last write, from threadgroup memory and from buffers.
-    let (mut open, mut runs) = (<[BTreeMap<Base, Vec<Load>>; 2]>::default(), Vec::new());
+    // The loads since the last write to each kind of memory.
+    let [mut in_threadgroup, mut in_buffers] = [(); 2].map(|()| BTreeMap::<Base, Vec<Load>>::new());
+    let mut runs = Vec::new();
     let mut close = |open: &mut BTreeMap<Base, Vec<Load>>| {
         std::mem::take(open).into_values().for_each(|loads| cut(module, body, loads, &mut runs));
     };
@@ -126,18 +129,25 @@ fn runs_in(module: &Module, body: &Body, block: Block) -> Vec<Vec<Load>> {
         let data = &body[inst];
         if can_merge(module, body, data) {
             let (base, start) = take_apart(module, body, data.args[0]);
-            // A load just before a buffer's start gives zero, and must not take others with it.
+            // One at a negative constant is likely to lie before its buffer.
             if (0..1 << 32).contains(&start) {
                 let end = start + module.types.store_size(data.ty) as i64;
-                let open = &mut open[usize::from(is_in_buffer(module, body, data.args[0]))];
+                let is_buffer = is_in_buffer(module, body, data.args[0]);
+                let open = if is_buffer { &mut in_buffers } else { &mut in_threadgroup };
                 open.entry(base).or_default().push(Load { start, end, place, inst });
             }
-        } else if open.iter().any(|it| !it.is_empty()) {
-            let changed = open.iter_mut().zip(may_change(module, body, data));
-            changed.filter(|it| it.1).for_each(|(open, _)| close(open));
+            continue;
+        }
+        for (open, space) in
+            [(&mut in_threadgroup, Space::THREADGROUP), (&mut in_buffers, Space::DEVICE)]
+        {
+            if !open.is_empty() && may_change(module, body, data, space) {
+                close(open);
+            }
         }
     }
-    open.iter_mut().for_each(close);
+    close(&mut in_threadgroup);
+    close(&mut in_buffers);
     runs
 }
 
@@ -184,19 +194,17 @@ fn can_merge(module: &Module, body: &Body, data: &InstData) -> bool {
         )
 }
 
-/// Whether an instruction may change threadgroup memory, and whether buffers.
-fn may_change(module: &Module, body: &Body, data: &InstData) -> [bool; 2] {
+/// Whether an instruction may change the memory of an address space.
+fn may_change(module: &Module, body: &Body, data: &InstData, space: Space) -> bool {
     match data.op {
         Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } => {
             match module.types.space(module.type_of(body, data.args[0])) {
-                Some(Space::THREAD) => [false, false],
-                Some(Space::THREADGROUP) => [true, false],
-                Some(Space::DEVICE) => [false, true],
-                _ => [true, true],
+                Some(own @ (Space::THREAD | Space::THREADGROUP | Space::DEVICE)) => own == space,
+                _ => true,
             }
         }
-        Op::Load { .. } => [data.flags.contains(Flags::VOLATILE); 2],
-        op => [op.effect() == Effect::Writes; 2],
+        Op::Load { .. } => data.flags.contains(Flags::VOLATILE),
+        op => op.effect() == Effect::Writes,
     }
 }
 

@@ -28,8 +28,7 @@ use crate::error::Result;
 /// Orders the accesses to memory that may rely on lanes running in step.
 pub fn keep_in_step(program: &mut Program<'_>) -> Result<()> {
     let has_threadgroups = program.entry.stage.info().has_threadgroups;
-    let target = &program.options.target;
-    let is_narrow = target.lanes_in(program.entry.stage) < program.options.tuning.simd_width();
+    let (target, is_narrow) = (&program.options.target, program.is_narrow());
     staging::run(&mut program.module, &mut program.body)?;
     in_step::run(
         &mut program.module,

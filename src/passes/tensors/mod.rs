@@ -84,7 +84,7 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
     let has_scopes =
         stage.info().has_threadgroups && options.tuning.simd_width() == MatrixType::LANES;
     let (mut hardware, mut has_cooperative_input) = (Hardware::of(program), false);
-    let mut products = Products::new(options, stage);
+    let (mut products, is_narrow) = (Products::new(program), program.is_narrow());
     rewrite(&mut program.module, &mut program.body, |b, _, data| {
         let Some(function) = function_of(data) else { return Ok(Outcome::Keep) };
         let call = Call::new(function, data.ty, &data.args, options.tensor_layout)?;
@@ -117,7 +117,7 @@ pub fn expand(program: &mut Program<'_>) -> Result<()> {
     simplify::clean(module, body)?;
     if hardware.is_some() || has_cooperative_input {
         let least_bytes = if hardware.is_some() { 0 } else { LARGE_ARRAY_BYTES };
-        unroll(module, body, Policy { allowance: ALLOWANCE, least_bytes })?;
+        unroll(module, body, Policy { allowance: ALLOWANCE, least_bytes, is_narrow })?;
     }
     hardware.map_or(Ok(()), |hardware| hardware.finish(program))
 }

@@ -10,13 +10,12 @@ use super::layout::{Layout, folded};
 use super::numbers::{multiply_add, rolled, widen};
 use super::operation::{Operand, Operation};
 use super::output::Output;
-use crate::air::Stage;
-use crate::interface::{Calls, Options};
+use crate::interface::Calls;
 use crate::ir::{
     Builder, GroupOp, IntPredicate, Intrinsic, MatrixType, Op, Span, TensorElement, Type, Value,
 };
 use crate::passes::formula::bits;
-use crate::passes::program::Subroutine;
+use crate::passes::program::{Program, Subroutine};
 use crate::passes::subroutines::signature::Signatures;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,9 +33,9 @@ pub struct Products<'t> {
 }
 
 impl<'t> Products<'t> {
-    pub fn new(options: &'t Options, stage: Stage) -> Self {
-        let can_call = options.target.lanes_in(stage) >= MatrixType::LANES
-            && options.tuning.calls != Some(Calls::Inline);
+    pub fn new(program: &Program<'t>) -> Self {
+        let options = program.options;
+        let can_call = !program.is_narrow() && options.tuning.calls != Some(Calls::Inline);
         let signatures = can_call.then_some(Signatures(&options.target));
         Self { signatures, shapes: Vec::new(), subroutines: Vec::new() }
     }

@@ -30,8 +30,8 @@ use survey::Survey;
 pub use plan::Policy;
 
 /// A body may grow to this [size](sizes), or to this much for each instruction of its source. That keeps
-/// a module within about 64 KB, or 8 times its bitcode.
-const ALLOWANCE: u64 = 2400;
+/// a module within about 64 KB, or 8 times its bitcode if that is more.
+const ALLOWANCE: u64 = 2600;
 const ALLOWANCE_PER_INSTRUCTION: f64 = 4.5;
 /// How often loops are chosen. Unrolling a loop can give those inside it a constant count.
 const PLANS: usize = 2;
@@ -40,9 +40,10 @@ const DEPTH: usize = 6;
 
 pub fn run(program: &mut Program<'_>) -> Result<()> {
     let allowance = ALLOWANCE.max((ALLOWANCE_PER_INSTRUCTION * program.source_size as f64) as u64);
+    let policy = Policy { allowance, least_bytes: 0, is_narrow: program.is_narrow() };
     let (module, bodies) = program.bodies_mut();
     for body in bodies {
-        if let Some(survey) = unroll(module, body, Policy { allowance, least_bytes: 0 })? {
+        if let Some(survey) = unroll(module, body, policy)? {
             leftovers::prepare(&mut Builder::new(module, body, Block::ENTRY), &survey);
         }
     }
@@ -55,7 +56,7 @@ pub fn unroll(module: &mut Module, body: &mut Body, policy: Policy) -> Result<Op
     for done in 0.. {
         let b = &mut Builder::new(module, body, Block::ENTRY);
         let Some(loops) = CountedLoops::new(b, |_| true) else { break };
-        let survey = Survey::new(module, body, loops);
+        let survey = Survey::new(module, body, loops, policy.is_narrow);
         let headers = plan::choose(&survey, policy);
         if headers.is_empty() || done == PLANS {
             left = Some(survey);

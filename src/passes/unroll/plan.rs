@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 const SLIGHT_GROWTH: u64 = 16;
 /// A group is left to the driver if it would be larger than this for each gain.
 const WORTH_OF_GAIN: u64 = 50;
+/// The most that is copied for one plan, even if it all folds away.
+const MOST_COPIED: u64 = 1 << 19;
 
 #[derive(Clone, Copy)]
 pub struct Policy {
@@ -24,6 +26,8 @@ pub struct Policy {
     pub allowance: u64,
     /// Only a group with an array of this many bytes is unrolled.
     pub least_bytes: u32,
+    /// Whether a subgroup is narrower than a SIMD-group, which makes operations across lanes long.
+    pub is_narrow: bool,
 }
 
 #[derive(Default)]
@@ -45,7 +49,12 @@ impl Group {
 pub fn choose(survey: &Survey, policy: Policy) -> EntitySet<Block> {
     let (mut size, mut chosen) = (survey.size, EntitySet::new());
     let header = |id: Loop| survey.loops.nest.all[id].header;
+    let mut copied = 0_u64;
     for group in groups(survey) {
+        copied = copied.saturating_add(group.weight.copied);
+        if copied > MOST_COPIED {
+            break;
+        }
         let grown = size.saturating_add(group.weight.unrolled).saturating_sub(group.weight.rolled);
         let fits = grown <= policy.allowance.max(size) && group.bytes >= policy.least_bytes;
         if fits && group.is_worth_it() {

@@ -1,13 +1,14 @@
 //! Rough counts of the SPIR-V instructions that code will become.
 
-use crate::ir::{BlockData, Body, CastOp, InstData, Intrinsic, Module, Op, Space};
+use crate::ir::{BlockData, Body, CastOp, Convergence, InstData, Intrinsic, Module, Op, Space};
 
 /// A label, a branch and often a merge instruction, and a phi for each parameter.
 pub fn of_block(data: &BlockData) -> u64 {
     3 + 2 * data.params.len() as u64
 }
 
-pub fn of_instruction(module: &Module, body: &Body, data: &InstData) -> u64 {
+/// `is_narrow` says that lanes meet at barriers, since a subgroup is narrower than a SIMD-group.
+pub fn of_instruction(module: &Module, body: &Body, data: &InstData, is_narrow: bool) -> u64 {
     let space = || module.types.space(module.type_of(body, data.args[0]));
     match data.op {
         Op::Offset(_) | Op::Cast(CastOp::ZExt | CastOp::SExt) => 0,
@@ -20,7 +21,10 @@ pub fn of_instruction(module: &Module, body: &Body, data: &InstData) -> u64 {
         Op::Copy { .. } | Op::Fill { .. } => 60,
         Op::Intrinsic(Intrinsic::Matrix(_)) => 24,
         Op::Intrinsic(Intrinsic::Texture(_)) => 12,
-        Op::Intrinsic(Intrinsic::Group(..)) => 3,
+        Op::Intrinsic(Intrinsic::Group(..)) if !is_narrow => 3,
+        // The threads that skip a barrier have to be brought to it.
+        Op::Intrinsic(Intrinsic::Group(..)) => 40,
+        op if op.convergence() == Convergence::Threadgroup => 20,
         Op::CallSubroutine(_) => 1 + data.args.len() as u64 / 4,
         // A tensor product counts as what a driver makes of it, since it has a hundred values alive.
         Op::CallAcrossLanes(_) => 7 * data.args.len() as u64,

@@ -6,7 +6,7 @@
 use super::counted::CountedLoops;
 use super::sizes;
 use crate::analysis::slice::slice;
-use crate::analysis::{Loop, Users};
+use crate::analysis::{Cfg, Loop, Users};
 use crate::ir::IntPredicate::Eq;
 use crate::ir::{
     BinaryOp, Block, Body, CastOp, Effect, Inst, InstData, LoopHint, Module, Object, ObjectKind,
@@ -27,6 +27,8 @@ pub struct Weight {
     pub rolled: u64,
     /// Its size without what is settled, and with each loop in it unrolled that gains.
     pub unrolled: u64,
+    /// The same with what is settled: the work of unrolling it.
+    pub copied: u64,
     /// How many indices are then settled, and how many loads can merge.
     pub gains: u64,
 }
@@ -35,6 +37,7 @@ impl Weight {
     pub fn add(&mut self, other: Self) {
         self.rolled += other.rolled;
         self.unrolled = self.unrolled.saturating_add(other.unrolled);
+        self.copied = self.copied.saturating_add(other.copied);
         self.gains = self.gains.saturating_add(other.gains);
     }
 }
@@ -58,11 +61,11 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(module: &Module, body: &Body, loops: CountedLoops) -> Self {
+    pub fn new(module: &Module, body: &Body, loops: CountedLoops, is_narrow: bool) -> Self {
         let unsettled = unsettled(body, &loops);
         let is_settled = |value: &Value| value.as_inst().is_none_or(|it| !unsettled.contains(it));
         let mut survey = Self { loops, findings: SecondaryMap::new(), size: 0 };
-        let (indices, merging) = survey.weigh_blocks(module, body, &is_settled);
+        let (indices, merging) = survey.weigh_blocks(module, body, &is_settled, is_narrow);
         let Self { loops, findings, .. } = &mut survey;
         let sources = |values| slice(body, &loops.cfg, values, |it| it.op.effect() == Effect::Pure);
         let settled = sources(indices.iter().copied().filter(is_settled).collect());
@@ -76,9 +79,11 @@ impl Survey {
                 };
                 own.indexes = feeds(&any);
                 own.weight.unrolled = own.weight.unrolled.saturating_mul(it.turns);
+                own.weight.copied = own.weight.copied.saturating_mul(it.turns);
                 own.weight.gains = own.weight.gains.saturating_mul(it.turns);
                 own.gains = body[it.latch].terminator.hint != LoopHint::DontUnroll
                     && own.weight.unrolled <= LARGEST_LOOP
+                    && own.weight.copied <= 8 * LARGEST_LOOP
                     && (feeds(&settled) || merging.contains(id));
                 inside = if own.gains { own.weight } else { inside };
             }
@@ -93,11 +98,17 @@ impl Survey {
         module: &Module,
         body: &Body,
         is_settled: &impl Fn(&Value) -> bool,
+        is_narrow: bool,
     ) -> (Vec<Value>, EntitySet<Loop>) {
         let (mut indices, mut merging) = (Vec::new(), EntitySet::new());
         let CountedLoops { cfg, nest, .. } = &self.loops;
-        let (mut roots, mut outside) =
-            (SecondaryMap::<Inst, Option<Object>>::new(), Findings::default());
+        let (roots, mut outside) = (roots(body, cfg), Findings::default());
+        // An object that has an index which stays unknown may keep its other accesses too.
+        let mut staying = EntitySet::<Object>::new();
+        for inst in cfg.instructions(body) {
+            let unknown = indices_of(module, body, &body[inst]).filter(|it| !is_settled(it));
+            staying.extend(unknown.filter_map(|it| roots[it.as_inst()?]));
+        }
         for &block in &cfg.order {
             let (home, data) = (nest.innermost(block), &body[block]);
             let own = home.map_or(&mut outside, |id| &mut self.findings[id]);
@@ -107,22 +118,12 @@ impl Survey {
             own.weight.add(Weight {
                 rolled: flow,
                 unrolled: if is_straight { 0 } else { flow },
+                copied: flow,
                 gains: 0,
             });
-            for (&param, arg) in data
-                .params
-                .iter()
-                .zip(cfg.incoming(block).iter().flat_map(|&it| &body.edge(it).args))
-            {
-                roots[param] = arg.as_inst().and_then(|it| roots[it]);
-            }
             for &inst in &data.insts {
                 let (data, known) = (&body[inst], indices.len());
-                match (data.op, data.args.first()) {
-                    (Op::Object(object), _) => roots[inst] = Some(object),
-                    (Op::Offset(_), Some(&Value::Inst(base))) => roots[inst] = roots[base],
-                    _ => indices.extend(indices_of(module, body, data)),
-                }
+                indices.extend(indices_of(module, body, data));
                 let goes = known < indices.len() && indices[known..].iter().all(is_settled);
                 let varying =
                     indices[known..].iter().filter_map(|it| it.as_inst()).filter(|_| goes);
@@ -130,11 +131,14 @@ impl Survey {
                 let merges =
                     home.filter(|&id| steps_through_words(module, body, data, nest.all[id].header));
                 merging.extend(merges);
-                let rolled = sizes::of_instruction(module, body, data);
-                let unrolled = if goes || is_settled(&inst.into()) { 0 } else { rolled };
+                let rolled = sizes::of_instruction(module, body, data, is_narrow);
+                let stays =
+                    varying.clone().filter_map(|it| roots[it]).any(|it| staying.contains(it));
+                let unrolled = if goes || is_settled(&inst.into()) { stays.into() } else { rolled };
                 own.weight.add(Weight {
                     rolled,
                     unrolled,
+                    copied: rolled,
                     gains: (varying.count() + merges.iter().len()) as u64,
                 });
             }
@@ -142,6 +146,25 @@ impl Survey {
         }
         (indices, merging)
     }
+}
+
+/// The object that each pointer is an offset into, as far as one walk shows.
+fn roots(body: &Body, cfg: &Cfg) -> SecondaryMap<Inst, Option<Object>> {
+    let mut roots = SecondaryMap::new();
+    for &block in &cfg.order {
+        let first_args = cfg.incoming(block).iter().flat_map(|&it| &body.edge(it).args);
+        for (&param, arg) in body[block].params.iter().zip(first_args) {
+            roots[param] = arg.as_inst().and_then(|it| roots[it]);
+        }
+        for &inst in &body[block].insts {
+            match (body[inst].op, body[inst].args.first()) {
+                (Op::Object(object), _) => roots[inst] = Some(object),
+                (Op::Offset(_), Some(&Value::Inst(base))) => roots[inst] = roots[base],
+                _ => {}
+            }
+        }
+    }
+    roots
 }
 
 fn unsettled(body: &Body, loops: &CountedLoops) -> EntitySet<Inst> {

@@ -3,7 +3,7 @@
 use super::survey::Survey;
 use crate::error::Result;
 use crate::ir::{
-    Body, Builder, InstData, Module, Object, Op, Outcome, Space, Type, Types, Value, rewrite,
+    Body, Builder, Flags, InstData, Module, Object, Op, Outcome, Space, Type, Types, Value, rewrite,
 };
 use crate::passes::formula::bits;
 use cranelift_entity::SecondaryMap;
@@ -130,7 +130,10 @@ fn load_wide(b: &mut Builder<'_>, data: &InstData, runs: &[Run]) -> Vec<Value> {
         let lane = if scalar == Type::F32 { scalar } else { Type::I32 };
         let (ty, from) =
             (b.module.types.vector(lane, 4), b.offset_bytes(data.args[1], chunk * WIDEST));
-        b.emit(Op::Load { align: WIDEST as u32 }, ty, &[from])
+        let align = b.types().store_size(scalar) as u32;
+        b.with_flags(data.flags | Flags::LIKELY_ALIGNED, |b| {
+            b.emit(Op::Load { align }, ty, &[from])
+        })
     };
     (0..if is_tile { end / WIDEST } else { 0 }).map(load).collect()
 }
