@@ -165,7 +165,7 @@ def validation(work: Workspace) -> Iterator[Row]:
     yield worst_shape("validating", times, 20, f"; spirv-val takes {spread(shares)}% of the time")
 
 
-def kernels(work: Workspace) -> Iterator[Row]:
+def many_kernels(work: Workspace) -> Iterator[Row]:
     commands: list[Command] = []
     for count in (4_000, 1_000):
         file = work.scratch / f"kernels.{count}.ll"
@@ -195,4 +195,15 @@ def memory(work: Workspace) -> Iterator[Row]:
     yield Row("Peak memory, 20 largest and 20 slowest", max(peaks.values()), 200, " MB", detail)
 
 
-PARTS = (peer, texts, in_process, library, threads, scaling, validation, kernels, linking, memory)
+PARTS = (
+    peer,
+    texts,
+    in_process,
+    library,
+    threads,
+    scaling,
+    validation,
+    many_kernels,
+    linking,
+    memory,
+)
