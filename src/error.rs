@@ -1,6 +1,7 @@
 //! The one error type of the library.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// The result of anything that can refuse its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,7 +30,7 @@ pub enum ErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Place {
-    /// A byte offset from the start of the input.
+    /// A byte offset from the start of the input, or of its [member](Error::member).
     Byte(u64),
     /// A position in LLVM text.
     #[non_exhaustive]
@@ -52,6 +53,7 @@ struct Details {
     kind: ErrorKind,
     message: String,
     place: Option<Place>,
+    member: Option<Arc<str>>,
 }
 
 impl Error {
@@ -70,8 +72,13 @@ impl Error {
         self.0.place.as_ref()
     }
 
+    /// If the input is an archive or a folder, the path in it of the file that this is about.
+    pub fn member(&self) -> Option<&str> {
+        self.0.member.as_deref()
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), place: None }))
+        Self(Box::new(Details { kind, message: message.into(), place: None, member: None }))
     }
 
     pub(crate) fn malformed(message: impl Into<String>) -> Self {
@@ -100,6 +107,19 @@ impl Error {
         self
     }
 
+    /// Says which member of an archive or a folder the error is about, or that it is about none.
+    pub(crate) fn in_member(mut self, member: Option<Arc<str>>) -> Self {
+        self.0.member = member;
+        self
+    }
+
+    /// Adds to the end of the message.
+    #[cfg(feature = "archives")]
+    pub(crate) fn with_suffix(mut self, suffix: &str) -> Self {
+        self.0.message += suffix;
+        self
+    }
+
     /// Replaces the place, as when a byte offset becomes a line and column.
     pub(crate) fn map_place(mut self, map: impl FnOnce(Place) -> Place) -> Self {
         self.0.place = self.0.place.take().map(map);
@@ -109,6 +129,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.member().iter().try_for_each(|member| write!(f, "{member}: "))?;
         match self.place() {
             Some(Place::Byte(offset)) => write!(f, "at byte {offset}: ")?,
             Some(Place::Text { line, column, .. }) => write!(f, "line {line}, column {column}: ")?,

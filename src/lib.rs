@@ -22,6 +22,7 @@
 //! |---|---|
 //! | `validate` | spirv-val, compiled in and run on every module; needs a C++ compiler |
 //! | `wgsl` | `Library::translate_to_wgsl`, through `naga` |
+//! | `archives` | `ShaderFile`, which opens files, wheels, zip archives and folders |
 //! | `vulkan` | Describing a host's own device and enabling features on it, through `ash` |
 //! | `engines` | Running shaders, on Vulkan or in the reference interpreter |
 //! | `cli` | The `metal2vulkan` command |
@@ -61,7 +62,10 @@ mod error;
 mod limits;
 
 pub use air::Stage;
+pub use api::cache::DiskCache;
 pub use api::library::{CacheKey, Library, translate};
+#[cfg(feature = "archives")]
+pub use api::shader_file::ShaderFile;
 #[cfg(feature = "wgsl")]
 pub use emit::wgsl::Wgsl;
 pub use error::{Error, ErrorKind, Place, Result};
@@ -119,13 +123,14 @@ pub mod vulkan {
     pub use ash;
 }
 
-/// Running translated shaders on the local Vulkan driver.
+/// Running translated shaders on the local Vulkan driver, and comparing that with the reference engine.
 #[cfg(feature = "engines")]
 pub mod engine {
     pub use crate::engines::launch::{
         Attribute, BlendFactor, Draw, Face, Launch, Pointer, Primitive, Texture,
     };
     pub use crate::engines::launch::{Geometry, Instance, Meshes, Patches, Shapes, Structure};
+    pub use crate::engines::reference::{Difference, Expected};
     pub use crate::engines::vulkan::Device;
     pub use crate::interface::Format;
 }

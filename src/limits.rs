@@ -3,6 +3,15 @@
 
 /// Bytes of one module, as text or bitcode.
 pub const MODULE_BYTES: usize = 256 << 20;
+/// Bytes that are read from a pipe or a device, which may never end.
+#[cfg(feature = "archives")]
+pub const STREAM_BYTES: u64 = 1 << 30;
+/// Bytes of the members of one archive or folder that are kept in memory.
+#[cfg(feature = "archives")]
+pub const HELD_BYTES: u64 = 1 << 30;
+/// Bytes that are inflated from one archive or folder: its members, and the Mach-O files searched.
+#[cfg(feature = "archives")]
+pub const INFLATED_BYTES: u64 = 8 << 30;
 /// Depth of types, constants and metadata inside one another.
 pub const NESTING: u32 = 64;
 /// Bytes of one type.

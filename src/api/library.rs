@@ -1,23 +1,22 @@
 //! A file of shaders, opened once and translated one function at a time.
 
+use super::part::{Part, Purpose};
 use super::patterns::{Pattern, no_such_entry, some_of};
-use super::survey::{self, Survey};
-use crate::air::{self, Called, Listed, SharedModule, Stage};
+use super::survey;
+use crate::air::{self, Called, Listed};
 use crate::error::{Error, Place, Result};
 use crate::interface::{FileFacts, Linked, Linking, Options, Shader};
 use crate::ir::Module;
 use crate::passes::link;
 use crate::passes::numbers::big_integers;
 use crate::passes::stages::Interface;
-use crate::read::container::{self, Entry};
+use crate::read::Detail;
+use crate::read::container::Entry;
 use crate::read::source::Source;
-use crate::read::{self, Detail};
-use hashbrown::HashSet;
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Mutex;
 
 /// Translates the one entry point of a file. [`Library`] takes files that have several.
 ///
@@ -56,15 +55,9 @@ pub fn translate(bytes: &[u8], options: &Options) -> Result<Shader> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Library<'a> {
-    source: Source<'a>,
+    parts: Vec<Part<'a>>,
+    /// In the order of their parts.
     entries: Vec<Entry>,
-    is_text: bool,
-    /// A bare module is read to list its entry points, and is kept so as not to be read again.
-    /// With one entry point it is seldom wanted twice, so the first caller takes it.
-    bare: Mutex<Option<Module>>,
-    /// A bare module that has several.
-    shared: Option<SharedModule>,
-    survey: Survey,
 }
 
 /// Names the result of a translation without doing it. See [`Library::cache_key`].
@@ -85,76 +78,26 @@ impl<'a> Library<'a> {
     /// # Errors
     /// If the file is damaged or holds no AIR. The message says what it is instead, where known.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        Self::of(Source::Memory(bytes))
+        Self::of(Source::Memory(bytes), Purpose::Translating)
     }
 
-    pub(crate) fn of(source: Source<'a>) -> Result<Self> {
-        Self::read_table(source, false)
+    pub(crate) fn of(source: Source<'a>, purpose: Purpose) -> Result<Self> {
+        let (part, entries) = contain(|| Part::list(source, purpose))?;
+        Ok(Self::of_parts(vec![part], entries))
     }
 
-    /// A file that is known to be for linking, so that all that a bare module exports counts as a
-    /// dynamic library.
-    #[cfg(feature = "cli")]
-    pub(crate) fn for_linking(source: Source<'a>) -> Result<Self> {
-        Self::read_table(source, true)
+    pub(super) fn of_parts(parts: Vec<Part<'a>>, entries: Vec<Entry>) -> Self {
+        Self { parts, entries }
     }
 
-    fn read_table(source: Source<'a>, is_for_linking: bool) -> Result<Self> {
-        contain(|| {
-            let (bare, survey) = (Mutex::default(), Survey::new(&[]));
-            let library =
-                Self { source, entries: vec![], is_text: false, bare, shared: None, survey };
-            if let Some(entries) = container::entries(source)? {
-                return Ok(Self { survey: Survey::new(&entries), entries, ..library });
-            }
-            let is_text = !container::is_bitcode(&source.start(8)?);
-            Self { is_text, ..library }.with_bare_module(is_for_linking).or_else(|error| {
-                let start = source.start(read::foreign::PREFIX_BYTES)?;
-                Err(read::foreign::recognise(&start).unwrap_or(error))
-            })
-        })
+    fn part(&self, entry: &Entry) -> &Part<'a> {
+        &self.parts[entry.part]
     }
 
-    fn with_bare_module(self, is_for_linking: bool) -> Result<Self> {
-        // Only the range of this entry is used.
-        let whole =
-            Entry { name: String::new(), stage: Stage::Kernel, module: 0..self.source.size() };
-        let locate = |error| self.locate(&whole, error);
-        let module = self.read(&whole, Detail::Lean).map_err(locate)?;
-        let entry = |listed: &Listed| Entry {
-            name: module.functions[listed.function].name.clone(),
-            stage: listed.stage,
-            module: whole.module.clone(),
-        };
-        let mut entries: Vec<_> =
-            air::entry_points(&module).map_err(locate)?.iter().map(entry).collect();
-        // No metadata lists the functions of a dynamic library.
-        if is_for_linking || entries.is_empty() && module.metadata.named.contains_key("air.version")
-        {
-            let listed: HashSet<_> = entries.iter().map(|entry| entry.name.clone()).collect();
-            // A file for linking may offer nothing but constants.
-            let exported = match is_for_linking {
-                true => Vec::from_iter(module.exports()),
-                false => module.exported_functions().map(|it| it.name.as_str()).collect(),
-            };
-            let unlisted = exported.into_iter().filter(|&name| !listed.contains(name));
-            entries.extend(unlisted.map(|name| Entry {
-                name: name.into(),
-                stage: Stage::DynamicLibrary,
-                module: whole.module.clone(),
-            }));
-        }
-        if entries.is_empty() && !is_for_linking {
-            return Err(Error::malformed(
-                "there is no entry point: expected `!air.kernel`, `!air.vertex` or \
-                 `!air.fragment` metadata that lists one",
-            ));
-        }
-        let (bare, shared) = match entries.len() {
-            1 => (Some(module), None),
-            _ => (None, Some(SharedModule::new(module).map_err(locate)?)),
-        };
-        Ok(Self { survey: Survey::new(&entries), entries, bare: Mutex::new(bare), shared, ..self })
+    /// The functions of the file that this one is in.
+    fn beside(&self, entry: &Entry) -> &[Entry] {
+        let start = |part| self.entries.partition_point(|it| it.part < part);
+        &self.entries[start(entry.part)..start(entry.part + 1)]
     }
 
     /// Every function, in the order of the file.
@@ -288,7 +231,7 @@ impl<'a> Library<'a> {
         let module = self.module_bytes(entry)?;
         let compiler = (env!("CARGO_PKG_VERSION"), env!("METAL2VULKAN_FINGERPRINT"));
         let linked = Vec::from_iter(options.linked.iter().flat_map(Linked::identity));
-        let head = serde_json::to_vec(&(compiler, name, &options, file, linked))
+        let head = serde_json::to_vec(&(compiler, entry.own_name(), &options, file, linked))
             .map_err(|error| Error::internal(error.to_string()))?;
         Ok(CacheKey(Sha256::new().chain_update(head).chain_update(module).finalize().into()))
     }
@@ -332,7 +275,8 @@ impl<'a> Library<'a> {
         loaded: Option<(&Module, Listed)>,
         options: &Options,
     ) -> Result<FileFacts> {
-        if !self.survey.concerns(entry, options) {
+        let Part { source, known } = self.part(entry);
+        if !known.survey.concerns(entry, options) {
             return Ok(FileFacts::default());
         }
         contain(|| {
@@ -341,11 +285,13 @@ impl<'a> Library<'a> {
                 Some((module, listed)) => {
                     survey::interface(module, listed).is_some_and(|it| it.can_move())
                 }
-                None if entry.module.len() == self.source.size() => true,
+                None if entry.module.len() == source.size() => true,
                 None => self.interfaces(&[entry])?.iter().any(|it| it.1.can_move()),
             };
-            match can_move || self.survey.has_meshes {
-                true => self.survey.facts(&self.entries, entry, options, |it| self.interfaces(it)),
+            match can_move || known.survey.has_meshes {
+                true => {
+                    known.survey.facts(self.beside(entry), entry, options, |it| self.interfaces(it))
+                }
                 false => Ok(FileFacts::default()),
             }
         })
@@ -353,13 +299,15 @@ impl<'a> Library<'a> {
 
     /// The varyings of some entries that share a module. A damaged module has none.
     fn interfaces<'e>(&self, entries: &[&'e Entry]) -> Result<Vec<(&'e Entry, Interface)>> {
-        if let Some(shared) = &self.shared {
+        let part = self.part(entries[0]);
+        if let Some(shared) = &part.known.shared {
             return Ok(survey::interfaces(&shared.whole, entries));
         }
-        let read =
-            contain(|| Ok(survey::interfaces(&self.read(entries[0], Detail::Lean)?, entries)));
+        let read = contain(|| {
+            Ok(survey::interfaces(&part.read(&entries[0].module, Detail::Lean)?, entries))
+        });
         // A file that can no longer be read is no damage to one function.
-        read.or_else(|_| self.source.start(1).map(|_| Vec::new()))
+        read.or_else(|_| part.source.start(1).map(|_| Vec::new()))
     }
 
     /// The module of an entry point, as both engines take it: linked, and without integers of over
@@ -396,10 +344,11 @@ impl<'a> Library<'a> {
             if entry.stage.is_called() {
                 entry.stage.translated()?;
             }
-            let module = self.module(entry, detail)?;
+            let module = self.part(entry).module(entry, detail)?;
             let mut all = air::entry_points(&module)?;
             all.retain(|listed| !listed.stage.is_called());
-            let is_named = |listed: &&Listed| module.functions[listed.function].name == entry.name;
+            let is_named =
+                |listed: &&Listed| module.functions[listed.function].name == entry.own_name();
             // A library's table may rename the one function of a module.
             match all.iter().find(is_named).or(all.first().filter(|_| all.len() == 1)) {
                 Some(&listed) => Ok((module, listed)),
@@ -412,47 +361,34 @@ impl<'a> Library<'a> {
     /// Reads and verifies the module of a function that only others call.
     pub(crate) fn load_called(&self, entry: &Entry) -> Result<(Module, Called)> {
         let load = || {
-            let module = self.module(entry, Detail::Lean)?;
-            Called::find(&module, &entry.name, entry.stage).map(|called| (module, called))
+            let module = self.part(entry).module(entry, Detail::Lean)?;
+            Called::find(&module, entry.own_name(), entry.stage).map(|called| (module, called))
         };
         contain(load).map_err(|error| self.locate(entry, error))
     }
 
-    fn module(&self, entry: &Entry, detail: Detail) -> Result<Module> {
-        let kept = (detail == Detail::Lean).then(|| self.kept(entry)).flatten();
-        kept.map_or_else(|| self.read(entry, detail), Ok)
-    }
-
-    /// What is kept of a bare module, or the part of it that an entry point needs.
-    fn kept(&self, entry: &Entry) -> Option<Module> {
-        match &self.shared {
-            Some(shared) if entry.stage.is_called() => Some(shared.whole.clone()),
-            Some(shared) => shared.module_of(&entry.name),
-            None => self.bare.lock().ok()?.take(),
-        }
-    }
-
-    fn read(&self, entry: &Entry, detail: Detail) -> Result<Module> {
-        read::any::check_size(entry.module.len())?;
-        let module = read::any::module(&self.module_bytes(entry)?, self.is_text, detail)?;
-        crate::analysis::verify(&module)?;
-        Ok(module)
-    }
-
     /// The module of an entry point, as a file of its own.
     pub(crate) fn module_bytes(&self, entry: &Entry) -> Result<Cow<'a, [u8]>> {
-        self.source.read(entry.module.clone())
+        self.part(entry)
+            .source
+            .read(entry.module.clone())
+            .map_err(|error| error.in_member(entry.member.clone()))
     }
 
     /// The same as LLVM text, with all that changes its translation.
     #[cfg(feature = "cli")]
     pub(crate) fn module_text(&self, entry: &Entry) -> Result<String> {
-        contain(|| Ok(crate::ir::print(&self.read(entry, Detail::Lean)?)))
+        contain(|| Ok(crate::ir::print(&self.part(entry).read(&entry.module, Detail::Lean)?)))
             .map_err(|error| self.locate(entry, error))
     }
 
-    pub(crate) fn is_text(&self) -> bool {
-        self.is_text
+    pub(crate) fn is_text(&self, entry: &Entry) -> bool {
+        self.part(entry).known.is_text
+    }
+
+    /// The name by which the linker finds a function. One that has a module to itself may go by any.
+    pub(crate) fn name_to_link<'e>(&self, entry: &'e Entry) -> &'e str {
+        if self.part(entry).known.shared.is_some() { entry.own_name() } else { &entry.name }
     }
 
     /// As [`Self::locate`], for an error that may have arisen in a module that the options link.
@@ -460,16 +396,9 @@ impl<'a> Library<'a> {
         self.locate(entry, link::locate(&options.linked, error))
     }
 
-    /// Turns an offset in an entry point's module into a place in the file.
+    /// Turns an offset in an entry point's module into a place in the file, and names the member.
     pub(crate) fn locate(&self, entry: &Entry, error: Error) -> Error {
-        if self.is_text && error.place().is_some() {
-            let text = self.module_bytes(entry);
-            return text.map_or_else(|unread| unread, |text| read::text::locate(&text, error));
-        }
-        error.map_place(|place| match place {
-            Place::Byte(offset) => Place::Byte(entry.module.start as u64 + offset),
-            place => place,
-        })
+        self.part(entry).locate(&entry.module, error).in_member(entry.member.clone())
     }
 }
 

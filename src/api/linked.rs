@@ -54,13 +54,14 @@ impl Linked {
     pub(crate) fn of(label: &str, library: &Library<'_>, entries: &[&Entry]) -> Result<Self> {
         let (mut units, mut places) = (Vec::<Unit>::new(), HashMap::new());
         for &entry in entries {
-            let place = *places.entry(entry.module.clone()).or_insert(units.len());
+            let place = *places.entry(entry.module_key()).or_insert(units.len());
             if place == units.len() {
                 let bytes = library.module_bytes(entry)?.into_owned();
                 units.push(Unit {
                     digest: Sha256::digest(&bytes).into(),
                     bytes,
-                    is_text: library.is_text(),
+                    is_text: library.is_text(entry),
+                    member: entry.member.clone(),
                     visible: Vec::new(),
                     intersections: Vec::new(),
                     is_dynamic: false,
@@ -68,9 +69,9 @@ impl Linked {
                 });
             }
             let unit = &mut units[place];
-            unit.visible.extend((entry.stage == Stage::Visible).then(|| entry.name.clone()));
-            unit.intersections
-                .extend((entry.stage == Stage::Intersection).then(|| entry.name.clone()));
+            let name = || library.name_to_link(entry).to_owned();
+            unit.visible.extend((entry.stage == Stage::Visible).then(name));
+            unit.intersections.extend((entry.stage == Stage::Intersection).then(name));
             unit.is_dynamic |= entry.stage == Stage::DynamicLibrary;
         }
         Ok(Self { label: label.into(), units: units.into() })

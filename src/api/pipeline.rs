@@ -46,12 +46,18 @@ impl<'a> Function<'a> {
         }
     }
 
-    /// The options of its own translation. The pipeline decides what the others say of its stages.
-    fn options(&self, shared: &Options, facts: PipelineFacts) -> Options {
+    /// The options of the pipeline, with what this function adds to them.
+    pub(crate) fn own_options(&self, shared: &Options) -> Options {
         let mut options = shared.clone();
         options.constants.extend_from_slice(&self.constants);
         options.linked.extend_from_slice(&self.linked);
         options.max_call_depth = self.max_call_depth.or(shared.max_call_depth);
+        options
+    }
+
+    /// The options of its own translation. The pipeline decides what the others say of its stages.
+    fn options(&self, shared: &Options, facts: PipelineFacts) -> Options {
+        let mut options = self.own_options(shared);
         options.vertex_outputs = None;
         options.multisampled_color_inputs = facts.state.samples > 1;
         Options { pipeline: Some(facts), ..options }

@@ -25,7 +25,8 @@ pub fn reflect(program: &Program<'_>, layout: &Places, emitted: &Emitted) -> Res
     let Program { module, entry, resources, options, .. } = program;
     let mut descriptors: Vec<Descriptor> = Vec::new();
     for (resource, data) in resources.iter().filter(|it| Some(it.0) != resources.table) {
-        let new = descriptor(program, data, layout[resource])?;
+        let mut new = descriptor(program, data, layout[resource])?;
+        new.lists_reachable = Some(resource) == resources.reachable;
         // The module declares a heap once for each type, and the host has one binding for it.
         let is_same = |it: &&mut Descriptor| {
             it.is_heap_of_members() && new.is_heap_of_members() && it.binding == new.binding
@@ -112,6 +113,7 @@ fn descriptor(
             .filter(|it| buffer.is_some() && program.ports.dynamic_strides.contains(it))
             .map(|slot| spec_id::BUFFER_STRIDES + slot),
         table_cell: data.table_cell,
+        lists_reachable: false,
     })
 }
 

@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 type Key = (usize, String);
 
 fn key(entry: &Entry) -> Key {
-    (entry.module.start, entry.name.clone())
+    (entry.module.start, entry.own_name().into())
 }
 
 pub struct Survey {
@@ -45,10 +45,11 @@ pub fn interface(module: &Module, listed: Listed) -> Option<Interface> {
 pub fn interfaces<'e>(module: &Module, entries: &[&'e Entry]) -> Vec<(&'e Entry, Interface)> {
     let all = air::entry_points(module).unwrap_or_default();
     // The first of a name counts.
-    let named = all.iter().rev().map(|it| (&module.functions[it.function].name, it));
+    let named = all.iter().rev().map(|it| (&*module.functions[it.function].name, it));
     let named: BTreeMap<_, _> = named.collect();
     let read = |&entry: &&'e Entry| {
-        let &listed = named.get(&entry.name).copied().or(all.first().filter(|_| all.len() == 1))?;
+        let &listed =
+            named.get(entry.own_name()).copied().or(all.first().filter(|_| all.len() == 1))?;
         Some((entry, interface(module, listed)?))
     };
     entries.iter().filter_map(read).collect()

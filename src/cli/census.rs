@@ -22,7 +22,7 @@ use std::{env, fs, io, thread};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, and folders to search. Each folder of files is one source
+    /// Files, archives, and folders to search. Each archive or folder of files is one source
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What a function must do to pass
@@ -73,8 +73,7 @@ fn seconds(text: &str) -> Result<Duration> {
 
 pub fn run(args: Args, env: &Environment, given: &Given<'_>) -> Result<Status> {
     if args.worker {
-        return census::serve(args.checker(env, given), Input::open, Input::source, io::stdout())
-            .map(|()| Status::Success);
+        return census::serve(args.checker(env, given), io::stdout()).map(|()| Status::Success);
     }
     ensure!(args.json.is_none() || args.json != args.html, "--json and --html need a file each");
     let baseline = args.baseline.as_deref().map(load).transpose()?;
@@ -158,7 +157,7 @@ impl Args {
             }
             None => {
                 let arguments =
-                    [repeat(check, INPUT, &entry.name, Some(entry.stage)), settings.clone()]
+                    [repeat(check, INPUT, entry.own_name(), Some(entry.stage)), settings.clone()]
                         .concat();
                 reproduction::of_command(folder.as_deref(), module, &arguments)
             }

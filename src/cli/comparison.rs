@@ -16,11 +16,11 @@ pub fn list_differences(differences: &[Difference]) -> String {
 
 /// Says how Vulkan's results compare, and what could not be compared.
 pub fn compare(expected: &Expected, after: &Launch) -> Result<Status> {
-    if expected.order_matters {
+    if expected.order_matters() {
         warn(format!("{}, so the engines are not compared", Expected::ORDER_MATTERS));
         return Ok(Status::Success);
     }
-    match (expected.open(), expected.written.len()) {
+    match (expected.open(), expected.written()) {
         (_, 0) => warn("the launch writes nothing"),
         (0, _) => {}
         (open, all) => warn(format!("{open} of the {all} values written may be anything")),

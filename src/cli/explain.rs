@@ -21,8 +21,7 @@ pub struct Args {
 pub fn run(args: Args, env: &Environment) -> Result<Status> {
     let options = args.settings.options(env)?;
     let input = Input::open(&args.source.input)?;
-    let explain = || {
-        let library = Library::of(input.source())?;
+    let explain = |library: Library<'_>| {
         let entry = library.find(args.source.entry.as_deref())?;
         check_constants(&library, entry, &options)?;
         let (module, listed) = library.load(entry, Detail::Lean, &options)?;
@@ -30,7 +29,7 @@ pub fn run(args: Args, env: &Environment) -> Result<Status> {
             .map_err(|error| library.locate_linked(entry, &options, error))
     };
     reproduction::guard(env, &input, || {
-        files::print(&explain().map_err(|error| input.blame(error))?)?;
+        files::print(&explain(input.library()?).map_err(|error| input.blame(error))?)?;
         Ok(Status::Success)
     })
 }

@@ -6,7 +6,7 @@ use super::input::Input;
 use super::settings::Source;
 use super::status::Status;
 use super::{folder, reproduction};
-use crate::Entry;
+use crate::{Entry, Error};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
@@ -27,10 +27,19 @@ pub fn run(args: Args, env: &Environment) -> Result<Status> {
     reproduction::guard(env, &input, || {
         let blame = |error| input.blame(error);
         let library = input.library()?;
-        let name = input.name();
-        ensure!(args.text || !library.is_text(), "{name} is text and has no bitcode; add --text");
+        let is_all_text = library.entries().iter().all(|entry| library.is_text(entry));
+        let has_bitcode = library.entries().is_empty() || !is_all_text;
+        ensure!(
+            args.text || has_bitcode,
+            "{} is text and has no bitcode; add --text",
+            input.name()
+        );
         let contents = |entry: &Entry| match args.text {
             true => library.module_text(entry).map(String::into_bytes),
+            false if library.is_text(entry) => {
+                Err(Error::usage("it is text and has no bitcode; add --text")
+                    .in_member(entry.member.clone()))
+            }
             false => library.module_bytes(entry).map(Vec::from),
         };
         let named = args.source.entry.as_deref();

@@ -44,6 +44,9 @@ struct Listing {
 struct Function {
     #[serde(flatten)]
     description: Description,
+    /// Its file, if the input is an archive or a folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member: Option<String>,
     /// Why the rest could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -66,7 +69,15 @@ pub fn run(args: Args, env: &Environment) -> Result<Status> {
         }
         let describe = |entry: &&Entry| {
             let (description, error) = library.describe_entry(entry);
-            (Function { description, error: error.as_ref().map(|it| it.message().into()) }, error)
+            let member = entry.member().map(Into::into);
+            (
+                Function {
+                    description,
+                    member,
+                    error: error.as_ref().map(|it| it.message().into()),
+                },
+                error,
+            )
         };
         let (functions, errors): (Vec<_>, Vec<_>) = entries.par_iter().map(describe).unzip();
         input.check_unchanged()?;
@@ -96,6 +107,7 @@ impl Function {
     fn lines(&self) -> Vec<String> {
         let it = &self.description;
         let mut lines = vec![format!("{} {}", it.stage.name(), it.name)];
+        lines.extend(self.member.iter().map(|member| format!("  in {member}")));
         lines.extend(it.stitchable.then(|| "  stitchable".into()));
         lines.extend(it.patch.map(patch));
         lines.extend(it.mesh.map(mesh));

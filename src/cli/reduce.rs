@@ -10,10 +10,11 @@ use super::launch;
 use super::messages::note;
 use super::probe::{CANDIDATE, Probe};
 use super::settings::{Settings, Source};
-use super::status::Status;
-use crate::Library;
+use super::status::{FileError, Status};
 use crate::read::Detail;
+use crate::read::text::decode;
 use crate::tools::reduce;
+use crate::{ErrorKind, air::Listed, ir::Module};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::PathBuf;
@@ -52,6 +53,31 @@ pub struct Args {
     settings: Settings,
 }
 
+/// The function, unless it is text that cannot be read, and its module as text.
+fn read(input: &Input, name: Option<&str>) -> Result<(Option<(Module, Listed)>, String)> {
+    let library = match input.library() {
+        Ok(library) => library,
+        Err(error) => {
+            let is_foreign = error
+                .downcast_ref::<FileError>()
+                .is_some_and(|it| it.error.kind() == ErrorKind::Usage);
+            // Bitcode, libraries and archives always have zero bytes.
+            let text = input.bytes().ok().map(|bytes| decode(&bytes).into_owned());
+            let text = text.filter(|text| !is_foreign && !text.contains('\0'));
+            return text.map(|text| (None, text)).ok_or(error);
+        }
+    };
+    let blame = |error| input.blame(error);
+    let entry = library.find(name).map_err(blame)?;
+    let loaded = library.load_as_read(entry, Detail::Lean);
+    if library.is_text(entry) && !loaded.as_ref().is_err_and(|it| it.kind() == ErrorKind::Usage) {
+        return Ok((loaded.ok(), decode(&library.module_bytes(entry).map_err(blame)?).into()));
+    }
+    let loaded = loaded.map_err(blame)?;
+    let text = crate::ir::print(&loaded.0);
+    Ok((Some(loaded), text))
+}
+
 pub fn run(args: Args, given: &Given<'_>) -> Result<Status> {
     let input = Input::open(&args.source.input)?;
     input.protect_from(&args.output)?;
@@ -64,20 +90,7 @@ pub fn run(args: Args, given: &Given<'_>) -> Result<Status> {
     ensure!(job.is_none() || !is_stdio(&args.output), "with a launch, -o must name a file");
 
     let name = args.source.entry.clone().or(job.as_ref().and_then(|job| job.entry.clone()));
-    let bytes = input.bytes()?;
-    let loaded = Library::open(&bytes)
-        .and_then(|library| Ok(library.load_as_read(library.find(name.as_deref())?, Detail::Lean)));
-    // Bitcode and libraries always have zero bytes.
-    let text = Some(crate::read::text::decode(&bytes)).filter(|text| !text.contains('\0'));
-    let (loaded, original) = match (loaded.flatten(), text) {
-        (Ok(loaded), Some(text)) => (Some(loaded), text.into_owned()),
-        (Ok(loaded), None) => {
-            let text = crate::ir::print(&loaded.0);
-            (Some(loaded), text)
-        }
-        (Err(error), Some(text)) if error.kind() != crate::ErrorKind::Usage => (None, text.into()),
-        (Err(error), _) => return Err(input.blame(error)),
-    };
+    let (loaded, original) = read(&input, name.as_deref())?;
     let name = loaded.as_ref().map(|(module, it)| module.functions[it.function].name.clone());
     let mut settings = given.words::<Settings>();
     let entry = name.or(args.source.entry.clone()).map(|name| format!("--entry={name}"));

@@ -43,12 +43,18 @@ pub fn guard_launch(
         (Status::Bug, None) => {
             let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
             if let Some(path) = arguments.iter_mut().find(|argument| **argument == input.path) {
-                *path = INPUT.into();
+                // A folder may be a whole application, so it stays where it is.
+                *path = if input.is_folder() {
+                    std::path::absolute(&input.path)?.into()
+                } else {
+                    INPUT.into()
+                };
             }
             let words: Vec<_> = arguments.iter().map(|it| it.to_string_lossy().into()).collect();
-            let bytes =
-                env.repro_dir.as_ref().map(|_| input.bytes()).transpose()?.unwrap_or_default();
-            note(&of_command(env.repro_dir.as_deref(), &bytes, &words).keep());
+            let is_copied = env.repro_dir.is_some() && !input.is_folder();
+            let bytes = is_copied.then(|| input.bytes()).transpose()?;
+            let copy = bytes.as_deref().map(|bytes| (INPUT, bytes));
+            note(&make(env.repro_dir.as_deref(), copy.as_slice(), &words).keep());
         }
         _ => {}
     }

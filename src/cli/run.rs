@@ -285,7 +285,7 @@ impl Args {
         }
         match expected.filter(|_| self.engine_args.engine == Engine::Both) {
             Some(expected) => {
-                expected.warnings.iter().for_each(|it| warn(locate(it.clone())));
+                expected.warnings().iter().for_each(|it| warn(locate(it.clone())));
                 compare(&expected, &prepared.launch)
             }
             None => Ok(Status::Success),

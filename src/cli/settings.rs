@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 /// One entry point of one file.
 #[derive(clap::Args)]
 pub struct Source {
-    /// LLVM text, AIR bitcode or a Metal library; `-` is standard input
+    /// A Metal library, AIR bitcode or LLVM text, or a wheel, zip archive or folder with some; `-` is standard input
     pub input: PathBuf,
     /// The function to use, where there are several; `*` stands for any text
     #[arg(long, value_name = "NAME")]
@@ -124,9 +124,8 @@ fn vertex_varyings(path: &str) -> Result<Varyings> {
 }
 
 fn linked(path: &Path) -> Result<Linked> {
-    let input = Input::open(path)?;
-    let library = Library::for_linking(input.source());
-    library.and_then(|it| Linked::all(&input.name(), &it)).map_err(|error| input.blame(error))
+    let input = Input::for_linking(path)?;
+    Linked::all(&input.name(), &input.library()?).map_err(|error| input.blame(error))
 }
 
 impl Settings {

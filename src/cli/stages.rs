@@ -132,12 +132,15 @@ impl<'a> Drawn<'a> {
         self.main.is_some_and(|it| it.entry.stage == Stage::Mesh)
     }
 
-    /// Translates them as one pipeline.
-    pub fn translate(self, state: RenderState, options: &Options) -> Result<Pipeline> {
+    pub fn descriptor(self, state: RenderState) -> RenderDescriptor<'a> {
         let [object, main, fragment] = self.all().map(|it| it.map(Chosen::function));
         let (vertex, mesh) = if self.has_meshes() { (None, main) } else { (main, None) };
-        let descriptor = RenderDescriptor { vertex, object, mesh, fragment, state };
-        descriptor.translate_stages(options).map_err(|it| blame(&self.all(), it))
+        RenderDescriptor { vertex, object, mesh, fragment, state }
+    }
+
+    /// Translates them as one pipeline.
+    pub fn translate(self, state: RenderState, options: &Options) -> Result<Pipeline> {
+        self.descriptor(state).translate_stages(options).map_err(|it| blame(&self.all(), it))
     }
 }
 

@@ -49,8 +49,10 @@ impl fmt::Display for FileError {
         /// The most characters of a long line to show on each side of the place.
         const REACH: usize = 100;
         let Self { file, error } = self;
+        let separator = if file.ends_with('/') { "" } else { "/" };
+        let file = error.member().map_or(file.clone(), |it| format!("{file}{separator}{it}"));
         let Some(Place::Text { line, column, source }) = error.place() else {
-            return write!(f, "{file}: {error}");
+            return write!(f, "{file}: {}", error.clone().in_member(None));
         };
         let before = (*column as usize).saturating_sub(1);
         let skipped = before.saturating_sub(REACH);

@@ -109,7 +109,7 @@ impl Tracing<'_> {
                 )
                 .inspect_err(|it| warn(format!("the buffers are not compared: {}", it.message())))
                 .ok();
-                if expected.as_ref().is_some_and(|it| it.order_matters) {
+                if expected.as_ref().is_some_and(|it| it.order_matters()) {
                     warn(format!("the buffers are not compared: {}", Expected::ORDER_MATTERS));
                 }
             }

@@ -9,7 +9,7 @@ use super::messages::note;
 use super::settings::{Settings, Source, check_constants};
 use super::status::Status;
 use super::{folder, pipeline, reproduction};
-use crate::read::container::EXTENSIONS;
+use crate::read::members::kind::{is_named_as_archive, is_named_as_shaders};
 use crate::{Entry, Error, Library, Options, Reflection, Stage};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, IsTerminal};
@@ -118,7 +118,8 @@ impl Args {
         // `metal2vulkan *.ll` in a folder with two shaders would take the second for the output,
         // and overwrite it.
         let is_shader = |path: &&PathBuf| {
-            path.exists() && EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref()))
+            let name = path.to_string_lossy();
+            path.exists() && (is_named_as_shaders(&name) || is_named_as_archive(&name))
         };
         if let Some(path) = self.second().filter(is_shader) {
             bail!("the second argument is the output, and would replace {}", path.display());

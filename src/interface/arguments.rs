@@ -43,6 +43,12 @@ pub trait Arguments {
     fn zeros(&self) -> Option<u64> {
         None
     }
+
+    /// Only for a table: the buffer that [lists what is reachable](super::Descriptor::lists_reachable),
+    /// at a multiple of 8.
+    fn reachable(&self) -> Option<BoundBuffer> {
+        None
+    }
 }
 
 /// The lengths of the threadgroup arguments alone. This plans the plainest launch: every buffer is

@@ -24,6 +24,8 @@ pub struct Linked {
 pub(crate) struct Unit {
     pub bytes: Vec<u8>,
     pub is_text: bool,
+    /// Its file, if it comes from an archive or a folder.
+    pub member: Option<Arc<str>>,
     /// The SHA-256 of the bytes.
     pub digest: [u8; 32],
     /// The names of the visible functions that it offers.

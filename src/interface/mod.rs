@@ -19,6 +19,7 @@ mod options;
 mod pipeline;
 mod property;
 mod rays;
+pub(crate) mod reachable;
 mod reflection;
 mod render_state;
 mod stage_in;

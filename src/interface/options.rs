@@ -59,6 +59,11 @@ pub struct Options {
     pub stage_in: Option<super::StageInLayout>,
     /// Write what the shader logs to a buffer: see [`Log`](super::Log). Otherwise it is dropped.
     pub logging: bool,
+    /// Check each device address, and each id of a texture or a sampler, that the shader takes from
+    /// memory or makes from a number. A stray one then acts as null, and cannot end the process. A
+    /// module that has any takes [one more buffer](super::Descriptor::lists_reachable), which the
+    /// runtime fills.
+    pub confine_addresses: bool,
     /// A kernel is the `tileFunction` of a render pipeline. Its explicit imageblock then starts as
     /// what the pass holds, and goes back to the pass.
     pub tile_function: bool,

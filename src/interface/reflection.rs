@@ -148,6 +148,10 @@ pub struct Descriptor {
     /// The cell of the table that takes its id. A buffer has two: its address and its length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table_cell: Option<u32>,
+    /// It is the added buffer that lists the memory, the textures and the samplers to which the module
+    /// is confined.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lists_reachable: bool,
 }
 
 impl Descriptor {

@@ -74,6 +74,13 @@ impl Reflection {
                     let lacking = || Error::usage("a table needs the shader's constexpr samplers");
                     (id.ok_or_else(lacking)?.0, 0)
                 }
+                (_, None) if descriptor.lists_reachable && descriptor.table_cell.is_some() => {
+                    let list = arguments.reachable().filter(|it| !it.is_null());
+                    let lacking = || Error::usage("a table needs the list of what is reachable");
+                    let BoundBuffer { memory, offset, length } = list.ok_or_else(lacking)?;
+                    plan.set_range(descriptor, memory.wrapping_add(offset), length);
+                    continue;
+                }
                 (DescriptorKind::InputAttachment(_), _) | (_, None) => continue,
                 (DescriptorKind::Sampler(_), Some(index)) => {
                     let id = arguments.sampler(index).ok_or_else(|| lacks("sampler"))?;

@@ -105,7 +105,7 @@ pub fn pushed_word(b: &mut Builder<'_>, word: u32) -> Value {
 }
 
 /// The variable that passes a test, declared now if none does.
-fn variable_like(
+pub fn variable_like(
     b: &mut Builder<'_>,
     test: impl Fn(&VariableData) -> bool,
     declare: impl FnOnce() -> VariableData,

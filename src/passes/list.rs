@@ -119,7 +119,7 @@ pub const TRANSLATION: &[Pass] = &[
     },
     Pass {
         name: "merge loads",
-        work: Work::EachBody(|module, body, _| pointers::runs::merge(module, body)),
+        work: Work::EachBody(pointers::runs::merge),
         requires: &[Pointers, LanesInStep],
         establishes: &[LoadsMerged],
         ends: &[],

@@ -20,6 +20,7 @@ pub mod numbers;
 pub mod pointers;
 pub mod prepare;
 mod quirks;
+mod reachable;
 mod shared_layout;
 mod simd;
 pub mod simplify;

@@ -38,7 +38,8 @@ pub struct Program<'o> {
 
 /// A function that is emitted once and called, and not inlined.
 ///
-/// It reaches no resource and no memory but its own, and has no barrier. Only one that is called by
+/// It reaches no memory but its own and the list of [what is reachable](super::reachable), and has no
+/// barrier. Only one that is called by
 /// [`Op::CallAcrossLanes`](crate::ir::Op::CallAcrossLanes) reaches other threads, with subgroup operations.
 /// Its arguments and result have types that the target has, so no pass has to change its signature.
 pub struct Subroutine {

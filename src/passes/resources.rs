@@ -21,6 +21,8 @@ pub struct Resources {
     pub table: Option<Resource>,
     /// How many cells that table has so far.
     pub table_cells: u32,
+    /// The buffer that lists what a confined program may reach, once it has read that.
+    pub reachable: Option<Resource>,
     /// The program does something else if a buffer that it writes overlaps another.
     pub minds_overlap: bool,
     /// It can tell how far apart two buffers lie, and not only whether they start together.

@@ -9,14 +9,19 @@ use crate::air::Stage;
 use crate::error::{Error, Place, Result};
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 pub const LIBRARY_MAGIC: &[u8] = b"MTLB";
 /// The extensions of files that hold shaders.
-#[cfg(feature = "cli")]
+#[cfg(feature = "archives")]
 pub const EXTENSIONS: [&str; 3] = ["metallib", "air", "ll"];
 const HEADER_BYTES: u64 = 88;
+/// The part of a file that [`format()`] needs.
+pub const MAGIC_BYTES: usize = 8;
+/// The part of a header that [`find_library`] needs.
+pub const SIGNATURE_BYTES: usize = 32;
 /// The part of a wrapper that says where its bitcode is.
 const WRAPPER_BYTES: usize = 16;
 
@@ -24,13 +29,51 @@ const WRAPPER_BYTES: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Its name. Where an application embeds different functions of one name, the second is
-    /// `NAME#2`, and so on.
+    /// Its name. Where an application, an archive or a folder has different functions of one name,
+    /// the second is `NAME#2`, and so on.
     pub name: String,
     /// Its stage.
     pub stage: Stage,
     /// Where its module lies in the file.
     pub(crate) module: Range<usize>,
+    /// Which of its library's files that is.
+    pub(crate) part: usize,
+    pub(crate) member: Option<Arc<str>>,
+    /// The length of its name without the `#2` that may have been added.
+    pub(crate) own_name_bytes: usize,
+}
+
+impl Entry {
+    pub(crate) fn new(name: String, stage: Stage, module: Range<usize>) -> Self {
+        Self { own_name_bytes: name.len(), name, stage, module, part: 0, member: None }
+    }
+
+    /// If it comes from an archive or a folder, the path in that of the file that holds it.
+    pub fn member(&self) -> Option<&str> {
+        self.member.as_deref()
+    }
+
+    /// The name that its file gives it.
+    pub(crate) fn own_name(&self) -> &str {
+        &self.name[..self.own_name_bytes]
+    }
+
+    /// Equal for the functions of a library that share a module.
+    pub(crate) fn module_key(&self) -> (usize, Range<usize>) {
+        (self.part, self.module.clone())
+    }
+}
+
+/// Calls the second function of a name `NAME#2`, and so on.
+pub fn number_namesakes(entries: &mut [Entry]) {
+    let mut counts = HashMap::<String, usize>::new();
+    for entry in entries {
+        let count = counts.entry_ref(entry.own_name()).or_default();
+        *count += 1;
+        if *count > 1 {
+            entry.name = format!("{}#{count}", entry.own_name());
+        }
+    }
 }
 
 /// Whether these bytes start as bitcode does, bare or wrapped.
@@ -55,21 +98,41 @@ fn unwrap_bitcode(window: &mut Window<'_>, module: Cursor<'_>) -> Result<Range<u
     Ok(module.part(offset, size, "the bitcode", at)?.range())
 }
 
+/// A kind of container.
+pub enum Format {
+    Library,
+    /// With the bytes of each offset and size in its table.
+    Fat(u64),
+    NativeCode,
+    /// A Mach-O file or a static archive.
+    Program,
+}
+
+/// The kind of container that starts with these bytes.
+pub fn format(start: &[u8]) -> Option<Format> {
+    Some(match start {
+        [b'M', b'T', b'L', b'B', ..] => Format::Library,
+        [0xcb, 0xfe, 0xba, 0xbe, ..] => Format::Fat(4),
+        [0xcb, 0xfe, 0xba, 0xbf, ..] => Format::Fat(8),
+        // The processor types of Apple's, AMD's and Intel's GPUs.
+        [0xcf, 0xfa, 0xed, 0xfe, 0x13..=0x15, 0, 0, 1, ..] => Format::NativeCode,
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+        | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..]
+        | [b'!', b'<', b'a', b'r', b'c', b'h', b'>', ..] => Format::Program,
+        _ => return None,
+    })
+}
+
 /// The functions of a container, or `None` for a file that is no container.
 pub fn entries(source: Source<'_>) -> Result<Option<Vec<Entry>>> {
     let (window, file) = (&mut Window::new(source), Cursor::whole(source.size()));
-    match *source.start(8)? {
-        [b'M', b'T', b'L', b'B', ..] => library(window, file).map(|(entries, _)| entries),
-        [0xcb, 0xfe, 0xba, 0xbe, ..] => fat_archive(window, file, 4),
-        [0xcb, 0xfe, 0xba, 0xbf, ..] => fat_archive(window, file, 8),
-        // The processor types of Apple's, AMD's and Intel's GPUs.
-        [0xcf, 0xfa, 0xed, 0xfe, 0x13..=0x15, 0, 0, 1, ..] => Err(only_native()),
-        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
-        | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..]
-        | [b'!', b'<', b'a', b'r', b'c', b'h', b'>', ..] => embedded(source),
-        _ => return Ok(None),
-    }
-    .map(Some)
+    let entries = format(&source.start(MAGIC_BYTES)?).map(|format| match format {
+        Format::Library => library(window, file).map(|(entries, _)| entries),
+        Format::Fat(width) => fat_archive(window, file, width),
+        Format::NativeCode => Err(only_native()),
+        Format::Program => embedded(source),
+    });
+    entries.transpose()
 }
 
 fn only_native() -> Error {
@@ -136,7 +199,7 @@ fn function(window: &mut Window<'_>, list: &mut Cursor<'_>, modules: Cursor<'_>)
     if size.is_none() {
         module.end = unwrap_bitcode(window, Cursor { at: module.start, ..modules })?.end;
     }
-    Ok(Entry { name, stage, module })
+    Ok(Entry::new(name, stage, module))
 }
 
 fn stage_of(mut value: Cursor<'_>) -> Result<Stage> {
@@ -189,48 +252,55 @@ fn fat_archive(window: &mut Window<'_>, file: Cursor<'_>, width: u64) -> Result<
 /// copies that each architecture of a universal binary holds count once.
 fn embedded(source: Source<'_>) -> Result<Vec<Entry>> {
     let (mut entries, mut end) = (Vec::new(), 0);
-    let (mut seen, mut counts) = (HashSet::new(), HashMap::<String, usize>::new());
+    let mut seen = HashSet::new();
     let (window, file) = (&mut Window::new(source), Cursor::whole(source.size()));
     while let Some(at) = next_library(window, Cursor { at: end, ..file })? {
         let (found, next) = library(window, Cursor { at, ..file })?;
         end = next;
-        if !seen.insert(source.read(at..end)?) {
-            continue;
-        }
-        for mut entry in found {
-            let count = counts.entry_ref(entry.name.as_str()).or_default();
-            *count += 1;
-            if *count > 1 {
-                entry.name = format!("{}#{count}", entry.name);
-            }
-            entries.push(entry);
+        if seen.insert(source.read(at..end)?) {
+            entries.extend(found);
         }
     }
+    number_namesakes(&mut entries);
     if end == 0 {
         return Err(Error::usage(
             "this is a Mach-O file with no Metal library in it; look for a .metallib in the \
-             application's Resources folder",
+             application's Resources folder, or give the application's whole folder",
         ));
     }
     Ok(entries)
 }
 
+/// Whether a Mach-O file has a library embedded in it.
+#[cfg(feature = "archives")]
+pub fn has_library(source: Source<'_>) -> Result<bool> {
+    Ok(next_library(&mut Window::new(source), Cursor::whole(source.size()))?.is_some())
+}
+
+/// Where the first metallib header in these bytes starts, and the size of its library, which is at
+/// least that of a header.
+pub fn find_library(bytes: &[u8]) -> Option<(usize, u64)> {
+    memchr::memmem::find_iter(bytes, LIBRARY_MAGIC).find_map(|at| {
+        let (&[.., size, list_offset], _) = bytes.get(at..at + SIGNATURE_BYTES)?.as_chunks() else {
+            return None;
+        };
+        // In a library the list of functions follows the header, which tells it from other text
+        // that starts with the magic, such as `MTLBuffer`.
+        let is_header = u64::from_le_bytes(list_offset) == HEADER_BYTES;
+        is_header.then_some((at, u64::from_le_bytes(size).max(HEADER_BYTES)))
+    })
+}
+
 /// Where the first metallib header from the cursor on starts.
 fn next_library(window: &mut Window<'_>, mut rest: Cursor<'_>) -> Result<Option<usize>> {
-    /// The header's field for the offset of the function list. In a library that list follows the
-    /// header, which tells it from other text that starts with the magic, such as `MTLBuffer`.
-    const LIST_OFFSET: Range<usize> = 24..32;
-    let finder = memchr::memmem::Finder::new(LIBRARY_MAGIC);
     loop {
         let piece = rest.first(Window::BYTES).load(window)?;
-        let is_header =
-            |&at: &usize| piece.rest()[at..].get(LIST_OFFSET) == Some(&HEADER_BYTES.to_le_bytes());
-        let found = finder.find_iter(piece.rest()).find(is_header);
+        let found = find_library(piece.rest());
         if found.is_some() || piece.end == rest.end {
-            return Ok(found.map(|at| rest.at + at));
+            return Ok(found.map(|(at, _)| rest.at + at));
         }
         // The pieces overlap, so that one of them holds a header that lies across their border.
-        rest.at = piece.end - LIST_OFFSET.end;
+        rest.at = piece.end - SIGNATURE_BYTES;
     }
 }
 

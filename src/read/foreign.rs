@@ -19,9 +19,11 @@ pub fn recognise(file: &[u8]) -> Option<Error> {
         [0x7f, b'E', b'L', b'F', ..] | [b'M', b'Z', _, 0, ..] => {
             "this is a program for Linux or Windows; give a .metallib, .air or .ll file"
         }
-        [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => {
-            "this is a compressed archive; unpack it and give the .metallib in it"
+        [b'P', b'K', 3, 4, ..] => {
+            "this is a zip archive, which the command and `ShaderFile` open, but not inside \
+             another; unpack it and give the .metallib in it"
         }
+        [0x1f, 0x8b, ..] => "this is a compressed archive; unpack it and give the .metallib in it",
         _ if super::container::is_bitcode(file) => {
             return host_code(&super::bitcode::triple(file)?);
         }

@@ -7,7 +7,13 @@ pub mod any;
 mod assemble;
 pub mod bitcode;
 pub mod container;
+#[cfg(feature = "archives")]
+pub mod contents;
+#[cfg(feature = "archives")]
+mod excerpts;
 pub mod foreign;
+#[cfg(feature = "archives")]
+pub mod members;
 mod properties;
 pub mod source;
 pub mod text;

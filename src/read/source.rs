@@ -3,6 +3,8 @@
 //! The file is read and not mapped, because touching a mapping ends the process once another
 //! program has truncated the file, as copying a new version over it does.
 
+#[cfg(feature = "archives")]
+use super::excerpts::Excerpts;
 use crate::error::{Error, Result};
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
@@ -13,8 +15,10 @@ use std::sync::{Mutex, PoisonError};
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Memory(&'a [u8]),
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the library is given bytes"))]
+    #[cfg_attr(not(feature = "archives"), expect(dead_code, reason = "the library is given bytes"))]
     File(&'a OpenFile),
+    #[cfg(feature = "archives")]
+    Excerpts(&'a Excerpts),
 }
 
 impl<'a> Source<'a> {
@@ -22,6 +26,8 @@ impl<'a> Source<'a> {
         match self {
             Self::Memory(bytes) => bytes.len(),
             Self::File(file) => file.as_opened.len() as usize,
+            #[cfg(feature = "archives")]
+            Self::Excerpts(excerpts) => excerpts.size,
         }
     }
 
@@ -30,6 +36,8 @@ impl<'a> Source<'a> {
         match self {
             Self::Memory(bytes) => Ok(bytes[range].into()),
             Self::File(file) => file.read(range).map(Cow::Owned),
+            #[cfg(feature = "archives")]
+            Self::Excerpts(excerpts) => Ok(excerpts.read(range)),
         }
     }
 
@@ -46,7 +54,7 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the library is given bytes"))]
+    #[cfg_attr(not(feature = "archives"), expect(dead_code, reason = "the library is given bytes"))]
     pub fn new(file: File) -> io::Result<Self> {
         Ok(Self { as_opened: file.metadata()?, file: Mutex::new(file) })
     }
@@ -72,7 +80,7 @@ impl OpenFile {
     }
 }
 
-fn unreadable(error: io::Error) -> Error {
+pub fn unreadable(error: io::Error) -> Error {
     Error::malformed(format!("cannot read the file: {error}"))
 }
 

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they link once.
 
+mod cache;
 mod cases;
 mod census;
 mod cli;
@@ -16,6 +17,7 @@ mod maths;
 mod pack;
 mod pipelines;
 mod rays;
+mod reference;
 mod reflection;
 mod runtime;
 mod simd;

@@ -1,13 +1,11 @@
 //! Makes one draw of `render`, on a device or on the reference engine.
 
 use super::state;
-use crate::api::passthrough;
-use crate::cli::stages::{Chosen, Drawn};
+use crate::cli::stages::{self, Drawn};
 use crate::engines::launch::Draw;
-use crate::engines::reference;
 use crate::engines::vulkan::{Device, joint_format};
 use crate::interface::RenderState;
-use crate::{Library, Options, Reflection, Stage};
+use crate::{Options, Reflection, Stage};
 use anyhow::{Context, Result};
 
 /// Draws on a device, or else on the reference engine. `declared` describes the fragment function.
@@ -25,9 +23,12 @@ pub fn draw(
         let parts = [state.depth, state.stencil];
         [state.depth, state.stencil] = parts.map(|it| it.and(joint_format(parts)));
     }
-    let pipeline = functions.translate(state, options)?;
+    let descriptor = functions.descriptor(state);
+    let blame = |failure| stages::blame(&functions.all(), failure);
+    let pipeline = descriptor.translate_stages(options).map_err(blame)?;
     let Some(device) = device else {
-        return interpret(functions, pipeline.reflection.stage(Stage::Fragment), options, draw);
+        let kept = pipeline.reflection.stage(Stage::Fragment);
+        return descriptor.interpret_stages(kept, options, draw).map(drop).map_err(blame);
     };
     if !draws_vertices {
         return Ok(device.draw_pipeline(&pipeline, draw)?);
@@ -36,35 +37,4 @@ pub fn draw(
     draw.attributes.values_mut().for_each(|it| it.format = it.format.fetched());
     let vertex = pipeline.shader(Stage::Vertex).context("the pipeline has no vertex stage")?;
     Ok(device.draw(&vertex, pipeline.shader(Stage::Fragment).as_ref(), draw)?)
-}
-
-/// `kept` describes the fragment function, if the pipeline runs it. Without a function before that,
-/// the draw takes one that feeds it.
-fn interpret(
-    functions: Drawn<'_>,
-    kept: Option<&Reflection>,
-    options: &Options,
-    draw: &mut Draw,
-) -> Result<()> {
-    let (text, feeder);
-    let main = match (functions.main, functions.fragment.zip(kept)) {
-        (None, Some((Chosen { input, .. }, kept))) => {
-            text = passthrough::source(kept)?;
-            feeder = Library::open(text.as_bytes())?;
-            Chosen { input, library: &feeder, entry: feeder.find(None)? }
-        }
-        (main, _) => main.context("there is no function to draw with")?,
-    };
-    let read = |it: Option<Chosen<'_>>| it.map(|it| it.read(options)).transpose();
-    let fragment = read(functions.fragment.filter(|_| kept.is_some()))?;
-    let (object, (module, entry)) = (read(functions.object)?, main.read(options)?);
-    let read = reference::Functions {
-        object: object.as_ref().map(|it| (&it.0, &it.1)),
-        main: (&module, &entry),
-        fragment: fragment.as_ref().map(|it| (&it.0, &it.1)),
-    };
-    reference::draw(read, options, draw).map_err(|(stage, error)| {
-        let mut all = functions.all().into_iter().flatten();
-        all.find(|it| it.entry.stage == stage).unwrap_or(main).blame(options, error)
-    })
 }

@@ -62,7 +62,7 @@ pub struct Launch {
     /// The device addresses to write into buffers before the kernel runs.
     pub pointers: Vec<Pointer>,
     /// The textures, by Metal index. A member of an argument buffer names one by holding its index
-    /// plus 1, as 8 bytes; that index must be below 128.
+    /// plus 1, as 8 bytes; that index must be below [`Self::HANDLES`].
     pub textures: BTreeMap<u32, Texture>,
     /// The slots for textures that are left empty.
     pub empty_textures: BTreeSet<u32>,
@@ -94,6 +94,9 @@ impl Pointer {
 }
 
 impl Launch {
+    /// Textures and samplers that argument buffers name have indices below this.
+    pub const HANDLES: u32 = HANDLES;
+
     /// A launch without any memory.
     pub fn new(grid: [u32; 3], threadgroup: [u32; 3]) -> Self {
         Self {

@@ -63,7 +63,6 @@ impl Cell {
     }
 
     /// Whether a conforming device may have these bits where this engine has this cell.
-    #[cfg(feature = "cli")]
     pub fn allows(self, width: u32, bits: u64) -> bool {
         let Some(format) = self.format.filter(|_| self.unknown == 0) else {
             return (self.bits ^ bits) & !self.plain(width).unknown & mask(width) == 0;

@@ -9,10 +9,12 @@ use super::objects::{ByteState, gather};
 use super::schedule::Schedule;
 use super::start::{Settings, StepLimit};
 use crate::air::EntryPoint;
+use crate::api::library::{Library, contain};
 use crate::engines::launch::{ADDRESS_BYTES, Draw, Launch};
 use crate::error::{Error, Result};
 use crate::interface::{Log, Options};
 use crate::ir::{Module, mask};
+use crate::read::Detail;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -35,14 +37,14 @@ impl Written {
     }
 }
 
-/// A scalar that a device got wrong.
+/// A scalar that a device got wrong. It prints as its place and both values.
 #[derive(Clone, Debug)]
 pub struct Difference {
     /// Where it lies, in words.
-    pub place: String,
-    pub width: u32,
-    pub expected: Cell,
-    pub found: u64,
+    pub(crate) place: String,
+    pub(crate) width: u32,
+    pub(crate) expected: Cell,
+    pub(crate) found: u64,
 }
 
 impl fmt::Display for Difference {
@@ -102,26 +104,50 @@ fn with_planes(launch: &Launch) -> Launch {
     launch
 }
 
-/// The outcome of a launch that Metal defines.
+/// The outcome of a launch that Metal defines: see [`Library::expect`].
 pub struct Expected {
     /// The launch before it ran.
     launch: Launch,
-    pub written: Vec<Written>,
+    pub(crate) written: Vec<Written>,
     names: BTreeMap<u32, String>,
-    pub warnings: Vec<Error>,
-    /// Whether another order of the threads, or of a ray's candidates, gives another result. Nothing is
-    /// compared then.
-    pub order_matters: bool,
+    warnings: Vec<Error>,
+    order_matters: bool,
+}
+
+impl fmt::Debug for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Expected").field("written", &self.written()).finish_non_exhaustive()
+    }
+}
+
+impl Library<'_> {
+    /// Runs the kernel of this name on the reference engine, to learn what every conforming device
+    /// must leave in the launch's buffers and textures. Floats may be as far off as Metal allows.
+    ///
+    /// # Errors
+    /// As [`Self::interpret`], and if the result rests on something that Metal leaves undefined.
+    pub fn expect(&self, name: &str, options: &Options, launch: &Launch) -> Result<Expected> {
+        let entry = self.find(Some(name))?;
+        let (module, listed) = self.load(entry, Detail::Full, options)?;
+        let locate = |error| self.locate_linked(entry, options, error);
+        let expected = contain(|| {
+            let kernel = listed.read(&module)?;
+            Expected::of(&module, &kernel, options, launch, None, StepLimit::default())
+        });
+        let expected = expected.map_err(locate)?;
+        Ok(Expected { warnings: expected.warnings.into_iter().map(locate).collect(), ..expected })
+    }
 }
 
 impl Expected {
     /// What to tell of a launch where [`Self::order_matters`].
-    pub const ORDER_MATTERS: &str = "the result depends on the order of the threads";
+    #[cfg(feature = "cli")]
+    pub(crate) const ORDER_MATTERS: &str = "the result depends on the order of the threads";
 
     /// Runs a function as [`Machine::launch`] does, and fails if a conforming device could leave
     /// other results than it allows. After a draw, the results to compare must hold the planes of
     /// its targets or outputs as buffers.
-    pub fn of(
+    pub(crate) fn of(
         module: &Module,
         entry: &EntryPoint,
         options: &Options,
@@ -169,6 +195,22 @@ impl Expected {
         Ok(expected)
     }
 
+    /// How many scalars the launch writes.
+    pub fn written(&self) -> usize {
+        self.written.len()
+    }
+
+    /// Whether another order of the threads, or of a ray's candidates, gives another result. Nothing is
+    /// compared then.
+    pub fn order_matters(&self) -> bool {
+        self.order_matters
+    }
+
+    /// A warning for each kind of doubtful thing that the kernel did.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+
     /// How many of the scalars written a device may give any value.
     pub fn open(&self) -> usize {
         let is_open = |it: &&Written| {
@@ -177,7 +219,8 @@ impl Expected {
         self.written.iter().filter(is_open).count()
     }
 
-    /// Compares every byte of every buffer with a launch that a device has run.
+    /// Compares every byte of every buffer and texture with the same launch after a device has run it.
+    /// One that `after` lacks, or has with another length, is left out.
     pub fn differences(&self, after: &Launch) -> Vec<Difference> {
         let (mut differences, after) = (Vec::new(), with_planes(after));
         for (&buffer, before) in self.launch.buffers.iter().filter(|_| !self.order_matters) {
@@ -213,8 +256,6 @@ impl Expected {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Library;
-    use crate::read::Detail;
 
     /// Stores an exact product, a fast exponential, an undefined word and a byte.
     const KERNEL: &str = r#"
@@ -235,18 +276,13 @@ mod tests {
     #[test]
     fn each_byte_is_held_to_what_its_operations_allow() {
         let library = Library::open(KERNEL.as_bytes()).unwrap();
-        let (module, listed) =
-            library.load(&library.entries()[0], Detail::Lean, &Options::default()).unwrap();
         let holding = |words: [u32; 4]| {
             let mut launch = Launch::new([1; 3], [1; 3]);
             launch.buffers.insert(0, words.into_iter().flat_map(u32::to_le_bytes).collect());
             launch
         };
         let before = holding([1_f32.to_bits(), 0, 0, 0xaaaa_aaaa]);
-        let entry = listed.read(&module).unwrap();
-        let expected =
-            Expected::of(&module, &entry, &Options::default(), &before, None, StepLimit::default())
-                .unwrap();
+        let expected = library.expect("k", &Options::default(), &before).unwrap();
         let wrong = |words| -> Vec<_> {
             expected.differences(&holding(words)).into_iter().map(|it| it.place).collect()
         };

@@ -268,7 +268,6 @@ impl<'a> Machine<'a> {
     }
 
     /// What a message calls each buffer.
-    #[cfg(feature = "cli")]
     pub fn buffer_names(&self) -> impl Iterator<Item = (u32, &str)> {
         self.objects.iter().filter_map(|object| match object.kind {
             ObjectKind::Buffer(index) => Some((index, &object.name[..])),

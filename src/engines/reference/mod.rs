@@ -30,7 +30,6 @@ mod control;
 mod conversions;
 mod cross_lane;
 mod dispatch;
-#[cfg(feature = "cli")]
 mod expected;
 mod floats;
 mod frames;
@@ -51,6 +50,7 @@ mod order;
 mod races;
 mod rays;
 mod release_acquire;
+mod render;
 mod report;
 mod run;
 mod schedule;
@@ -62,13 +62,15 @@ mod stop;
 mod tensors;
 mod threadgroup;
 
-// The library reaches the engine through `Library`. The commands and the tools drive its parts.
+pub use expected::{Difference, Expected};
+
+// The library reaches the engine through `Library` and `RenderDescriptor`. The commands and the tools drive its parts.
 #[cfg(feature = "cli")]
 pub use {
     attributes::numeric,
     cell::{ADDRESS, Cell, INPUT_BITS, POSITION, TEXELS, Taint},
     code::Code,
-    expected::{Difference, Expected, Written, agree},
+    expected::{Written, agree},
     images::planes::Plane,
     images::texels::widen,
     machine::Machine,
@@ -77,6 +79,6 @@ pub use {
     run::run,
     schedule::Schedule,
     simdgroup::Simdgroup,
-    stages::{Functions, PAYLOAD_BUFFER, draw},
+    stages::PAYLOAD_BUFFER,
     start::{Settings, StepLimit},
 };

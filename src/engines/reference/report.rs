@@ -145,7 +145,6 @@ impl Report {
     }
 
     /// Whether another [`Schedule`](super::schedule::Schedule) may run differently.
-    #[cfg(feature = "cli")]
     pub fn has_other_orders(&self) -> bool {
         self.contended || self.orders_candidates
     }

@@ -13,11 +13,9 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    #[cfg(feature = "cli")]
     pub const REVERSED: Self = Self { reversed: true, first_third: 0, lanes_apart: false };
 
     /// Some orders beyond the default one and its reverse.
-    #[cfg(feature = "cli")]
     pub fn others() -> impl Iterator<Item = Self> {
         [(0, true), (1, false), (2, true)].into_iter().flat_map(|(first_third, lanes_apart)| {
             [false, true].map(|reversed| Self { reversed, first_third, lanes_apart })

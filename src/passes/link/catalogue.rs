@@ -83,6 +83,7 @@ fn within(label: &str, unit: &Unit, mut error: Error) -> Error {
         ([only], []) | ([], [only]) if !unit.is_text => format!(", in the module of `{only}`"),
         _ => String::new(),
     };
+    let error = error.in_member(unit.member.clone());
     Error::new(error.kind(), format!("in {label}{module}: {error}"))
 }
 

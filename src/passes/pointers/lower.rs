@@ -10,7 +10,7 @@
 use super::bulk;
 use super::comparisons::Comparison;
 use super::place::Place;
-use super::pointer::{Pointer, is_handle, memory_roots};
+use super::pointer::{Pointer, Use, is_handle, memory_roots};
 use super::storage::Storage;
 use crate::analysis::Cfg;
 use crate::analysis::points_to::{Fact, PointsTo, Root};
@@ -306,7 +306,7 @@ impl Lowering<'_, '_> {
         let pointer = self.pointer(b, args[0]);
         let operands: Values = args[1..].iter().map(|&arg| self.packed(b, arg, false)).collect();
         let ty = operands.first().map_or(ty, |&value| b.ty(value));
-        pointer.access(b, self.storage, (ty, true), 1, &[ty], |storage, b, at| {
+        pointer.access(b, self.storage, (ty, Use::Atomic), 1, &[ty], |storage, b, at| {
             Values::from_slice(&[storage.atomic(b, at, op, ty, &operands)])
         })[0]
     }

@@ -15,7 +15,8 @@
 //! | 5 | [`lower`] | Turns each pointer into integers ([`place`]), and each access into one arm a root ([`pointer`](mod@pointer)) |
 //!
 //! An arm reads or writes whole cells ([`access`], [`atomics`], [`bulk`]) of the variables that
-//! [`storage`] declares. [`buffers`] and [`comparisons`] bring in what only the launch knows. [`runs`] is a
+//! [`storage`] declares. [`buffers`] and [`comparisons`] bring in what only the launch knows, and
+//! [`confinement`] checks device addresses. [`runs`] is a
 //! pass of its own, which merges neighbouring loads before all this.
 //!
 //! # Example
@@ -51,6 +52,7 @@ mod atomics;
 mod buffers;
 mod bulk;
 mod comparisons;
+mod confinement;
 mod explain;
 mod fences;
 mod lower;
@@ -62,7 +64,7 @@ pub mod runs;
 mod storage;
 mod touched;
 
-use super::program::{Program, all_bodies};
+use super::program::{Program, Subroutine, all_bodies};
 use super::resources::{Resources, SlotClass};
 use crate::analysis::Cfg;
 use crate::analysis::points_to::PointsTo;
@@ -77,8 +79,12 @@ pub fn run(program: &mut Program<'_>) -> Result<()> {
     let Program { module, body, subroutines, options, resources, threadgroups, trace, .. } =
         program;
     let trace = trace.as_ref().and(resources.in_slot(SlotClass::Buffer, Trace::BUFFER));
-    all_bodies(body, subroutines)
-        .try_for_each(|body| lower_body(module, body, options, resources, threadgroups, trace))
+    let mut search = None;
+    for body in all_bodies(body, subroutines) {
+        lower_body(module, body, options, resources, threadgroups, trace, &mut search)?;
+    }
+    subroutines.splice(..0, search);
+    Ok(())
 }
 
 fn lower_body(
@@ -88,6 +94,7 @@ fn lower_body(
     resources: &mut Resources,
     threadgroups: &mut Option<Threadgroups>,
     trace: Option<Resource>,
+    search: &mut Option<Subroutine>,
 ) -> Result<()> {
     let cfg = Cfg::new(body);
     let facts = PointsTo::new(module, body, &cfg);
@@ -97,7 +104,7 @@ fn lower_body(
     options.debug.report(Topic::Pointers, || explain::describe(module, &networks));
     let ordered = fences::add(module, body, &cfg, &facts, resources);
     let buffers = Buffers::read(module, body, &facts, resources);
-    let mut storage = Storage::new(options, &networks, resources, buffers, ordered);
+    let mut storage = Storage::new(options, &networks, resources, buffers, ordered, search);
     storage.threadgroup_views =
         storage::threadgroup_can_have_views(module, body, &networks, options);
     lower::run(module, body, &cfg, &facts, &compared, &mut storage)?;

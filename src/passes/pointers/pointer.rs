@@ -17,6 +17,14 @@ pub struct Pointer {
     pub fact: Fact,
 }
 
+/// What an access does with memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    Atomic,
+}
+
 impl Pointer {
     /// This pointer moved by an index times a stride.
     pub fn plus(&self, b: &mut Builder<'_>, index: Value, stride: u32) -> Self {
@@ -34,7 +42,7 @@ impl Pointer {
         ty: Type,
         claimed: u32,
     ) -> Value {
-        self.access(b, storage, (ty, false), claimed, &[ty], |storage, b, at| {
+        self.access(b, storage, (ty, Use::Read), claimed, &[ty], |storage, b, at| {
             Values::from_slice(&[storage.load(b, at, ty)])
         })[0]
     }
@@ -46,19 +54,19 @@ impl Pointer {
         value: Value,
         claimed: u32,
     ) {
-        self.access(b, storage, (b.ty(value), true), claimed, &[], |storage, b, at| {
+        self.access(b, storage, (b.ty(value), Use::Write), claimed, &[], |storage, b, at| {
             storage.store(b, at, value);
             Values::new()
         });
     }
 
-    /// Builds, for each root, an access to a `ty` that may write or only reads. Through null it does
-    /// nothing and gives zeros.
+    /// Builds, for each root, an access to a `ty`. Through null, or an address that confinement
+    /// forbids, it does nothing and gives zeros.
     pub fn access(
         &self,
         b: &mut Builder<'_>,
         storage: &mut Storage<'_>,
-        (ty, writes): (Type, bool),
+        (ty, usage): (Type, Use),
         claimed: u32,
         results: &[Type],
         mut build: impl FnMut(&mut Storage<'_>, &mut Builder<'_>, Cursor) -> Values,
@@ -66,19 +74,32 @@ impl Pointer {
         let sizes = [ty, b.types().scalar(ty)].map(|it| divisor(b.types().store_size(it)));
         let [claimed, for_scalar] = sizes.map(|size| claimed.clamp(1, size));
         let claimed = if b.flags().contains(Flags::LIKELY_ALIGNED) { sizes[0] } else { claimed };
+        let writes = usage != Use::Read;
         self.by_root(b, &mut |b, root| {
-            let reaches_memory = match (root, self.place.is_real) {
+            let mut reaches_memory = match (root, self.place.is_real) {
                 (Root::Address, Some(is_real)) => is_real,
                 _ => b.bool(root != Root::Null && !is_handle(b.module, root)),
             };
+            let at = Cursor::new(root, self.place, 1 << self.fact.zeros, for_scalar);
+            let is_confined = root == Root::Address && storage.options.confine_addresses;
+            let confined = self.place.position.filter(|_| is_confined).map(|address| {
+                let align = if usage == Use::Atomic { sizes[0] } else { at.align };
+                storage.confine(b, address, (ty, writes), align)
+            });
+            if let Some(confined) = &confined {
+                reaches_memory = b.and(reaches_memory, confined.is_allowed);
+            }
             b.choose(reaches_memory, |b, reaches_memory| {
                 if !reaches_memory {
                     return results.iter().map(|&ty| b.zero(ty)).collect();
                 }
-                let at = Cursor::new(root, self.place, 1 << self.fact.zeros, for_scalar);
                 let (fact, position) = (&self.fact, self.place.position);
                 let reach = Reach { fact, position, ty, claimed, writes };
-                storage.at_root(b, at, &reach, results, &mut build)
+                let found = storage.at_root(b, at, &reach, results, &mut build);
+                match confined.as_ref().filter(|_| !writes) {
+                    Some(confined) => found.iter().map(|&it| confined.cut_off(b, it)).collect(),
+                    None => found,
+                }
             })
         })
     }

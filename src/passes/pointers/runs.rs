@@ -9,6 +9,7 @@
 use crate::analysis::Cfg;
 use crate::analysis::points_to::{PointsTo, Root};
 use crate::error::Result;
+use crate::interface::Options;
 use crate::ir::{
     BinaryOp, Block, Body, CastOp, Effect, Flags, Inst, InstData, Module, Op, Outcome, Space, Type,
     Value, rewrite, sign_extend,
@@ -45,7 +46,7 @@ struct Merged {
     align: u32,
 }
 
-pub fn merge(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn merge(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
     let cfg = Cfg::new(body);
     let runs: Vec<_> = cfg.order.iter().flat_map(|&block| runs_in(module, body, block)).collect();
     if runs.is_empty() {
@@ -55,7 +56,7 @@ pub fn merge(module: &mut Module, body: &mut Body) -> Result<()> {
     // For each load that is replaced: its place in `merged`, and its first byte there.
     let mut parts = SecondaryMap::<Inst, Option<(usize, i64)>>::new();
     for run in &runs {
-        if let Some(whole) = plan(module, body, &facts, run) {
+        if let Some(whole) = plan(module, body, &facts, run, options) {
             run.iter()
                 .for_each(|it| parts[it.inst] = Some((merged.len(), it.start - run[0].start)));
             merged.push(whole);
@@ -75,11 +76,19 @@ pub fn merge(module: &mut Module, body: &mut Body) -> Result<()> {
 }
 
 /// The load for a run, if it gains anything.
-fn plan(module: &mut Module, body: &Body, facts: &PointsTo, run: &[Load]) -> Option<Merged> {
+fn plan(
+    module: &mut Module,
+    body: &Body,
+    facts: &PointsTo,
+    run: &[Load],
+    options: &Options,
+) -> Option<Merged> {
     let first = run.iter().min_by_key(|it| it.place)?;
     let (pointer, distance) = (body[first.inst].args[0], run[0].start - first.start);
     let fact = facts.of(module, pointer);
     fact.roots.iter().all(|root| !root.is_private(module)).then_some(())?;
+    // One of the loads may lie outside the reachable ranges, and the next inside.
+    (!(options.confine_addresses && fact.has(Root::Address))).then_some(())?;
     let types = &module.types;
     let scalars = || run.iter().map(|it| types.scalar(body[it.inst].ty));
     let (bytes, proven) =

@@ -31,6 +31,8 @@ use crate::ir::{
 };
 use crate::passes::formula::bits;
 use crate::passes::launch;
+use crate::passes::program::Subroutine;
+use crate::passes::reachable::Reachable;
 use crate::passes::resources::{Passing, ResourceKind, Resources};
 use spirv::{Decoration, StorageClass};
 use std::collections::BTreeMap;
@@ -54,6 +56,9 @@ pub struct Storage<'a> {
     pub networks: &'a Networks,
     pub resources: &'a mut Resources,
     pub buffers: Buffers,
+    /// The list of ranges, and the subroutine that searches it, once a confined access needs them.
+    pub reachable: Option<Reachable>,
+    pub search: &'a mut Option<Subroutine>,
     /// Whether the shader orders its accesses to device memory for other threads to see.
     ordered: bool,
     /// What [`threadgroup_can_have_views`] found.
@@ -72,6 +77,7 @@ impl<'a> Storage<'a> {
         resources: &'a mut Resources,
         buffers: Buffers,
         ordered: bool,
+        search: &'a mut Option<Subroutine>,
     ) -> Self {
         let (usage, writes_buffer, writes_shared, threadgroup_views) = Default::default();
         Self {
@@ -79,6 +85,8 @@ impl<'a> Storage<'a> {
             networks,
             resources,
             buffers,
+            reachable: None,
+            search,
             ordered,
             threadgroup_views,
             usage,

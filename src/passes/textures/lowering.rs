@@ -10,6 +10,7 @@ use crate::ir::{
 use crate::passes::facts::Requirements;
 use crate::passes::formula::wide::wide_type;
 use crate::passes::launch;
+use crate::passes::reachable::Reachable;
 use crate::passes::resources::{Image, ImageAccess, Origin, ResourceKind, Resources};
 use cranelift_entity::EntitySet;
 use spirv::{Decoration, ImageFormat, StorageClass};
@@ -66,6 +67,8 @@ pub struct TextureLowering<'a> {
     variables: BTreeMap<Resource, Variable>,
     /// The storage images whose texels are read, and not only their sizes.
     pub loaded: EntitySet<Resource>,
+    /// The list against which ids are checked, once a call needs it.
+    pub reachable: Option<Reachable>,
     /// Other fragments must see each write.
     ordered: bool,
 }
@@ -84,6 +87,7 @@ impl<'a> TextureLowering<'a> {
             requirements,
             variables: BTreeMap::new(),
             loaded: EntitySet::new(),
+            reachable: None,
             ordered: entry.arguments.iter().any(|argument| argument.ordered),
         }
     }

@@ -12,6 +12,7 @@ mod addressing;
 mod arguments;
 pub mod attachments;
 mod call;
+mod confinement;
 mod formats;
 mod heaps;
 mod lowering;
@@ -139,8 +140,10 @@ pub fn lower(program: &mut Program<'_>) -> Result<()> {
     if has_calls(body) {
         // A variable's type depends on all its uses, so they are noted before any is built.
         rewrite(module, body, |b, _, data| {
-            NamedCall::of(data).iter().for_each(|request| lowering.note(b, request));
-            Ok(Outcome::Keep)
+            let Some(request) = NamedCall::of(data) else { return Ok(Outcome::Keep) };
+            lowering.note(b, &request);
+            let confined = lowering.confined(b, &request);
+            Ok(confined.map(|it| b.with_flags(data.flags, |b| it.emit(b))).into())
         })?;
         rewrite(module, body, |b, _, data| {
             Ok(match (data.op, NamedCall::of(data)) {

@@ -77,12 +77,12 @@ impl Checker {
         let (module, called) = library.load_called(entry)?;
         let text = match entry.stage {
             Stage::Intersection => tracer::source(&module, &called),
-            _ => wrapper::source(&module, &called, &entry.name),
+            _ => wrapper::source(&module, &called, library.name_to_link(entry)),
         };
         // The table holds no other intersection function.
         let is_beside = |it: &&Entry| {
             let is_rival = it.stage == Stage::Intersection && it.name != entry.name;
-            it.module == entry.module && it.stage.is_linkable() && !is_rival
+            it.module_key() == entry.module_key() && it.stage.is_linkable() && !is_rival
         };
         let beside = Vec::from_iter(library.entries().iter().filter(is_beside));
         let mut options = self.options.clone();

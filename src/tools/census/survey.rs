@@ -1,5 +1,5 @@
 //! Finds the functions that a census selects, and has the workers check them. A *source* is a
-//! folder of libraries, which the reports count as one group.
+//! folder of libraries or an archive, which the reports count as one group.
 
 use super::record::VERSION;
 use super::worker::{Reply, Request};
@@ -7,6 +7,7 @@ use super::{Check, Outcome, Pool, Record, Verdict};
 use crate::Stage;
 use crate::api::patterns::Pattern;
 use crate::read::container::EXTENSIONS;
+use crate::read::members::kind::is_named_as_archive;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -44,7 +45,7 @@ pub struct Selection {
 
 struct File {
     path: PathBuf,
-    /// The real path of its folder.
+    /// The real path of its folder, or of the file itself if that is named as an archive.
     folder: PathBuf,
     /// Whether it is named on the command line, or has a shader's extension. Such a file is
     /// reported even if it holds no shader.
@@ -173,14 +174,15 @@ fn tasks_of(file: &File, source: &str, check: Check, reply: Reply) -> Vec<Task> 
         command: String::new(),
     };
     match reply {
-        Reply::Listed(listings) => {
+        Reply::Listed(listings, skipped) => {
             let task = |(index, listing): (usize, super::worker::Listing)| {
                 let blank = record(Verdict::new(Outcome::Pass, ""));
                 let (entry, stage, bytes) = (listing.name, Some(listing.stage), listing.bytes);
                 let request = Request { file: file.path.clone().into(), entry: Some(index) };
                 (Record { entry, stage, bytes, ..blank }, Some(request))
             };
-            listings.into_iter().enumerate().map(task).collect()
+            let skipped = skipped.map(|verdict| (record(verdict), None));
+            listings.into_iter().enumerate().map(task).chain(skipped).collect()
         }
         Reply::Foreign(verdict) | Reply::Checked(verdict, _) => vec![(record(verdict), None)],
         Reply::Fatal(_) => Vec::new(),
@@ -215,7 +217,8 @@ fn find_files(paths: &[PathBuf]) -> Result<Vec<File>> {
             }
         } else if path.is_file() {
             let folder = fs::canonicalize(Path::new(".").join(&path).with_file_name(""));
-            let folder = folder.with_context(cannot_read)?;
+            let mut folder = folder.with_context(cannot_read)?;
+            folder.extend(path.file_name().filter(|it| is_named_as_archive(&it.to_string_lossy())));
             let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
             let expected = named || EXTENSIONS.iter().any(|&it| extension == it);
             let key = (folder.clone(), path.file_name().map(ToOwned::to_owned));

@@ -1,13 +1,15 @@
 //! The worker's side of the census, and its protocol: one line of JSON for each request and reply.
 
 use super::{Checker, Outcome, Verdict};
-use crate::read::container::{LIBRARY_MAGIC, is_bitcode};
-use crate::read::source::Source;
-use crate::{Library, Stage};
+use crate::read::container::{self, Format, is_bitcode};
+use crate::read::contents::Contents;
+use crate::read::members::kind::is_named_as_archive;
+use crate::{Error, ErrorKind, Library, ShaderFile, Stage};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Instant;
@@ -33,7 +35,8 @@ pub struct Listing {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Listed(Vec<Listing>),
+    /// With the verdict on those members of an archive that are left out.
+    Listed(Vec<Listing>, Option<Verdict>),
     /// The file gave no functions, and nothing in it suggests that it should have.
     Foreign(Verdict),
     /// With the milliseconds that it took.
@@ -43,12 +46,7 @@ pub enum Reply {
 }
 
 /// Answers requests on standard input until it closes.
-pub fn serve<File>(
-    checker: Result<Checker>,
-    open: impl Fn(&Path) -> Result<File>,
-    source: impl Fn(&File) -> Source<'_>,
-    mut output: impl Write,
-) -> Result<()> {
+pub fn serve(checker: Result<Checker>, mut output: impl Write) -> Result<()> {
     let (sender, requests) = mpsc::channel::<Request>();
     // Ends the process even while a check hangs, so that no worker outlives its census.
     std::thread::spawn(move || {
@@ -71,32 +69,58 @@ pub fn serve<File>(
     };
     let mut requests = requests.iter().peekable();
     while let Some(file) = requests.peek().map(|request| request.file.clone()) {
-        let opened = open(file.as_ref());
-        let source = opened.as_ref().map(&source);
-        let library = match source {
-            Ok(source) => Library::of(source).map_err(Verdict::from),
-            Err(error) => Err(Verdict::new(Outcome::Malformed, format!("{error:#}"))),
-        };
+        // Requests come in the order of their files, so a worker inflates an archive once.
+        let opened = Contents::open(file.as_ref())
+            .map_err(|error| Error::malformed(format!("cannot read {}: {error}", file.display())))
+            .and_then(ShaderFile::of);
+        let library = opened.as_ref().map_err(Error::clone).and_then(ShaderFile::library);
+        let skipped = opened.as_ref().map_or(&[][..], ShaderFile::skipped);
         while let Some(request) = requests.next_if(|request| request.file == file) {
             send(match (&library, request.entry) {
-                (Ok(library), None) => Reply::Listed(list(library)),
+                (Ok(library), None) => Reply::Listed(list(library), verdict_on(skipped)),
                 (Ok(library), Some(index)) => check(&checker, library, index),
-                (Err(verdict), None) if !source.is_ok_and(resembles_air) => {
-                    Reply::Foreign(verdict.clone())
+                (Err(error), None) if !resembles_air(file.as_ref(), error) => {
+                    Reply::Foreign(verdict(error))
                 }
-                (Err(verdict), _) => Reply::Checked(verdict.clone(), 0.0),
+                (Err(error), _) => Reply::Checked(verdict(error), 0.0),
             })?;
         }
     }
     Ok(())
 }
 
-fn resembles_air(source: Source<'_>) -> bool {
-    source.start(1024).is_ok_and(|start| {
-        start.starts_with(LIBRARY_MAGIC)
-            || is_bitcode(&start)
-            || crate::read::text::decode(&start).contains("target triple = \"air")
-    })
+/// Whether a file that gave this error, and no functions, was meant to give some.
+fn resembles_air(path: &Path, error: &Error) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+    // A program or an archive that merely has no shaders gives an error of usage.
+    let is_faulty = error.kind() != ErrorKind::Usage;
+    match container::format(&start) {
+        Some(Format::Library) => true,
+        Some(Format::Program) => is_faulty,
+        _ if is_named_as_archive(&path.to_string_lossy()) => is_faulty,
+        _ => {
+            is_bitcode(&start)
+                || crate::read::text::decode(&start).contains("target triple = \"air")
+        }
+    }
+}
+
+/// The verdict on a file or a member whose functions cannot be listed.
+fn verdict(error: &Error) -> Verdict {
+    let mut verdict = Verdict::from(error.clone());
+    if error.member().is_some() {
+        verdict.reason = error.to_string();
+    }
+    verdict
+}
+
+/// One verdict for all the members that are left out, with a line for each.
+fn verdict_on(skipped: &[Error]) -> Option<Verdict> {
+    let (first, others) = skipped.split_first()?;
+    let mut verdict = verdict(first);
+    verdict.reason.extend(others.iter().map(|error| format!("\n{error}")));
+    Some(verdict)
 }
 
 fn list(library: &Library<'_>) -> Vec<Listing> {

@@ -52,7 +52,7 @@ fn a_path_that_cannot_be_used_is_named_and_nothing_is_written() {
     let folder = Folder::new();
     for (arguments, message) in [
         ("absent.ll -o out.spv", "cannot read absent.ll"),
-        (". -o out.spv", "cannot read ."),
+        ("saxpy.ll --target ./ -o out.spv", "cannot read ./"),
         ("saxpy.ll -o absent/out.spv", "cannot write absent/out.spv"),
         ("saxpy.ll -o out.spv --emit-meta absent/out.json", "cannot write absent/out.json"),
         ("saxpy.ll -o out.spv --emit-meta ./out.spv", "a file each"),

@@ -59,16 +59,17 @@ fn a_cache_key_changes_with_the_output_and_nothing_else() {
         key(&one, |it| (it.validator, it.cancel) = (Validator::Off, Some(Cancel::new()))),
         first
     );
-    let changes: [fn(&mut Options); 5] = [
+    let changes: [fn(&mut Options); 6] = [
         |it| it.target = Target::portable(),
         |it| it.flip_y = true,
+        |it| it.confine_addresses = true,
         |it| it.max_call_depth = Some(8),
         |it| it.bindings.set = 2,
         |it| it.binding_model = metal2vulkan::BindingModel::Table,
     ];
     let keys =
         changes.map(|change| key(&one, change)).into_iter().chain([first, key(&two, |_| {})]);
-    assert_eq!(keys.collect::<std::collections::BTreeSet<_>>().len(), 7);
+    assert_eq!(keys.collect::<std::collections::BTreeSet<_>>().len(), 8);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use crate::support::*;
 use metal2vulkan::{Error, Library, Options, Stage, Validator};
+use std::io::{Cursor, Write};
 use std::process::Command;
+use zip::write::{SimpleFileOptions, ZipWriter};
 
 /// The kernels `add` and `reverse`.
 pub const PAIR: &str = include_str!("../../data/pair.ll");
@@ -90,6 +92,25 @@ pub fn fat(slices: &[&[u8]]) -> Vec<u8> {
 /// The start of an arm64 program, and then these pieces of data.
 pub fn mach_o(pieces: &[&[u8]]) -> Vec<u8> {
     [bytes(&[0xfeed_facf_u32, 0x0100_000c, 0, 2, 0, 0, 0, 0]), pieces.concat()].concat()
+}
+
+/// A metallib with one kernel, which stores this number.
+pub fn library_storing(name: &str, number: u32) -> Vec<u8> {
+    metallib(&[(name, &bitcode(&storing(name, number)))])
+}
+
+/// A zip archive of these files, deflated.
+pub fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
+    archive_with(SimpleFileOptions::default(), files)
+}
+
+pub fn archive_with(options: SimpleFileOptions, files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        writer.start_file(name, options).unwrap();
+        writer.write_all(bytes).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
 }
 
 pub fn unvalidated() -> Options {

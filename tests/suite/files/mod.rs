@@ -1,9 +1,11 @@
 //! The files that go in and come out: containers, bitcode, text, and the API around them.
 
 mod api;
+mod archives;
 mod big_integers;
 mod commands;
 mod containers;
+mod folders;
 mod halves;
 mod limits;
 pub mod make;

@@ -176,3 +176,26 @@ fn threads_share_a_runtime_and_its_kernels() {
         Ok(())
     });
 }
+
+#[test]
+fn a_wait_ends_when_its_time_is_up_or_the_work_is_done() {
+    use std::time::Duration;
+    with_models(&[BindingModel::Descriptors], |host| {
+        const THREADS: u32 = 1 << 20;
+        let (kernel, out) = (host.kernel("number")?, host.runtime.buffer(4 * u64::from(THREADS))?);
+        let mut commands = host.runtime.commands()?;
+        for _ in 0..20 {
+            commands.dispatch(
+                &kernel,
+                Bound::new().buffer(0, &out),
+                [THREADS, 1, 1],
+                [64, 1, 1],
+            )?;
+        }
+        let submission = commands.submit()?;
+        assert!(!submission.wait_for(Duration::ZERO));
+        while !submission.wait_for(Duration::from_millis(5)) {}
+        assert!(submission.is_finished() && submission.wait_for(Duration::ZERO));
+        submission.wait().map(drop)
+    });
+}

@@ -1,6 +1,7 @@
 //! The runtime through its public API, in both binding models, while the layer checks its barriers.
 
 mod bindings;
+mod confinement;
 mod draws;
 mod interlock;
 mod launches;

@@ -1,5 +1,6 @@
 //! Acceleration structures and tables of intersection functions: building, binding and keeping them.
 
+use super::confinement::with_confinement;
 use super::refusals::refused;
 use super::*;
 use metal2vulkan::Linked;
@@ -74,6 +75,20 @@ fn a_primitive_structure_has_its_geometries_and_their_data() {
             );
         }
         assert_eq!(traced(host, &kernel, bound.acceleration_structure(1, None))?, [0.; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_confined_kernel_reaches_the_structures_that_it_is_given() {
+    with_confinement(|host| {
+        let (scene, mut bound) =
+            (host.runtime.acceleration_structure(&whole_scene())?, Bound::new());
+        let (direct, member) = (kernel(host, "instances")?, kernel(host, "member")?);
+        assert_eq!(traced(host, &direct, bound.acceleration_structure(1, &scene))?, SEEN);
+        bound.bytes(1, &scene.address().to_le_bytes());
+        assert_eq!(traced(host, &member, &mut bound)?, [0.; 4]);
+        assert_eq!(traced(host, &member, bound.reachable_structures(&[scene]))?, SEEN);
         Ok(())
     });
 }

@@ -5,7 +5,6 @@ use crate::air::{BuiltIn, Io, Mesh, Role};
 use crate::engines::launch::{Draw, Launch, Meshes};
 use crate::engines::reference::binding::BoundArguments;
 use crate::engines::reference::cell::Cell;
-#[cfg(feature = "cli")]
 use crate::engines::reference::cell::{ADDRESS, PLACED};
 use crate::engines::reference::geometry::MeshMember;
 use crate::engines::reference::machine::Machine;
@@ -134,7 +133,6 @@ impl Machine<'_> {
     }
 
     /// Runs a mesh function, for what an object function has launched or else for the draw's own grid.
-    #[cfg(feature = "cli")]
     pub(super) fn shade_meshes(
         &mut self,
         meshes: &Meshes,

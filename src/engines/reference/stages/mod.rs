@@ -10,7 +10,6 @@ mod fragments;
 mod imageblocks;
 mod meshes;
 mod patches;
-#[cfg(feature = "cli")]
 mod pipeline;
 mod ports;
 mod probe;
@@ -21,7 +20,5 @@ mod tessellator;
 mod vertices;
 
 #[cfg(feature = "cli")]
-pub use {
-    alone::PAYLOAD_BUFFER,
-    pipeline::{Functions, draw},
-};
+pub use alone::PAYLOAD_BUFFER;
+pub use pipeline::{Function, Functions, draw};

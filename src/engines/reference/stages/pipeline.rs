@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::interface::Options;
 use crate::ir::Module;
 
-/// An entry point, as read.
-pub type Function<'m> = (&'m Module, &'m EntryPoint);
+/// An entry point, as read, and its options.
+pub type Function<'m> = (&'m Module, &'m EntryPoint, &'m Options);
 
 /// The functions of one pipeline.
 #[derive(Clone, Copy)]
@@ -23,15 +23,13 @@ pub struct Functions<'m> {
     pub fragment: Option<Function<'m>>,
 }
 
-/// Draws, and leaves the results in the draw, which a failure leaves as it was. An error comes
-/// with the stage that it arose in, as a library lists that.
+/// Draws, and leaves the results in the draw, which a failure leaves as it was. Gives the warnings.
+/// Each of those, and an error, comes with the stage that it arose in, as a library lists that.
 pub fn draw(
     Functions { object, main, fragment }: Functions<'_>,
-    options: &Options,
     draw: &mut Draw,
-) -> Result<(), (Stage, Error)> {
-    let code = |(module, entry)| Code::new(module, entry, options);
-    let start = |code| Machine::new(code, options, Settings::default());
+) -> Result<Vec<(Stage, Error)>, (Stage, Error)> {
+    let code = |(module, entry, options)| Ok((Code::new(module, entry, options)?, options));
     let [in_object, in_main, in_fragment] =
         [Stage::Object, main.1.stage.as_listed(), Stage::Fragment]
             .map(|stage| move |error| (stage, error));
@@ -70,10 +68,17 @@ pub fn draw(
         }
     }
     main.save(&mut draw.vertex);
-    if let (Some(object), Some(meshes)) = (object, &mut draw.meshes) {
+    if let (Some(object), Some(meshes)) = (&object, &mut draw.meshes) {
         object.save(&mut meshes.object);
     }
-    Ok(())
+    let warnings = object.iter().chain([&main]).chain(&fragment).flat_map(|machine| {
+        machine.report.warnings().map(|it| (machine.code.entry.stage.as_listed(), it.clone()))
+    });
+    Ok(warnings.collect())
+}
+
+fn start<'c>((code, options): &'c (Code<'c>, &'c Options)) -> Result<Machine<'c>> {
+    Machine::new(code, options, Settings::default())
 }
 
 /// Refuses a draw of something that the main function does not take.

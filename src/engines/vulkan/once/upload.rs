@@ -67,6 +67,8 @@ impl Uploaded {
             this.bound.acceleration_structure(index, &built);
             this.structures.insert(index, built);
         }
+        this.bound.reachable(&Vec::from_iter(this.buffers.values().cloned()));
+        this.bound.reachable_structures(&Vec::from_iter(this.structures.values().cloned()));
         for (&index, &bytes) in &launch.threadgroup_memory {
             this.bound.threadgroup_memory(index, bytes);
         }

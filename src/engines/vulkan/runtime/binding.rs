@@ -6,6 +6,7 @@ use super::heaps::{Contents, vulkan_type};
 use super::memory::Span;
 use super::program::{Module, Program, Taken};
 use super::rays::describe_contents;
+use super::reachable;
 use super::sampler::{Sampler, filter_feature};
 use super::shared::Shared;
 use super::texture::Texture;
@@ -26,6 +27,8 @@ pub struct Stage<'a> {
     bound: &'a Bound,
     /// Where the buffers that are given as bytes have been put, by index.
     uploads: SmallVec<[(u32, Span); 2]>,
+    /// Where the list of what it may reach has been put, if it takes one.
+    reachable: Option<Span>,
 }
 
 /// One descriptor to write.
@@ -72,6 +75,10 @@ impl Arguments for Stage<'_> {
     fn zeros(&self) -> Option<u64> {
         self.shared.zeros.address
     }
+
+    fn reachable(&self) -> Option<BoundBuffer> {
+        self.reachable.map(|span| span.bound)
+    }
 }
 
 impl<'a> Stage<'a> {
@@ -83,7 +90,7 @@ impl<'a> Stage<'a> {
         module: &'a Module,
         bound: &'a Bound,
     ) -> Result<Self> {
-        let mut this = Self { shared, module, bound, uploads: SmallVec::new() };
+        let mut this = Self { shared, module, bound, uploads: SmallVec::new(), reachable: None };
         for &(index, taken) in &module.buffers {
             match (bound.slot(index), taken) {
                 (Some(BufferSlot::Buffer(it)), Taken::Buffer) => {
@@ -107,6 +114,10 @@ impl<'a> Stage<'a> {
             .handles
             .iter()
             .try_for_each(|&it| this.check_handle(&module.reflection.descriptors[it]))?;
+        if module.is_confined {
+            this.reachable =
+                Some(reachable::upload(shared, frame, (module, bound), &this.uploads)?);
+        }
         Ok(this)
     }
 
@@ -184,7 +195,8 @@ impl<'a> Stage<'a> {
             DescriptorKind::UniformBuffer { bytes } => (gpu.limits.uniform_alignment, bytes.into()),
             _ => (gpu.limits.buffer_alignment, u64::MAX),
         };
-        match self.span(index).filter(|span| !span.bound.is_null()) {
+        let span = if descriptor.lists_reachable { self.reachable } else { self.span(index) };
+        match span.filter(|span| !span.bound.is_null()) {
             Some(span) => range(span, alignment, most),
             None if gpu.is_enabled("nullDescriptor") => {
                 Contents::Buffer(vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE))

@@ -25,6 +25,8 @@ pub struct Bound {
     pub(super) threadgroup_memory: BTreeMap<u32, u32>,
     pub(super) imageblock_size: Option<[u32; 2]>,
     pub(super) strides: BTreeMap<u32, u32>,
+    pub(super) reachable: Vec<Buffer>,
+    pub(super) reachable_structures: Vec<AccelerationStructure>,
 }
 
 impl Bound {
@@ -58,6 +60,22 @@ impl Bound {
     ) -> &mut Self {
         *self.slot_mut(index) =
             structure.into().cloned().map_or(BufferSlot::Null, BufferSlot::Structure);
+        self
+    }
+
+    /// Sets the buffers, or slices, that device addresses may lead to, as Metal's `useResources:` does.
+    /// Only a module that was translated with [`Options::confine_addresses`] needs them. To it, any
+    /// other address is null.
+    ///
+    /// [`Options::confine_addresses`]: crate::Options::confine_addresses
+    pub fn reachable(&mut self, buffers: &[Buffer]) -> &mut Self {
+        buffers.clone_into(&mut self.reachable);
+        self
+    }
+
+    /// As [`Self::reachable`], for the acceleration structures in argument buffers.
+    pub fn reachable_structures(&mut self, structures: &[AccelerationStructure]) -> &mut Self {
+        structures.clone_into(&mut self.reachable_structures);
         self
     }
 

@@ -14,7 +14,7 @@ struct Memory {
     shared: Arc<Shared>,
     raw: RawBuffer,
     /// The buffers whose addresses the runtime has put in it.
-    _reached: Vec<Buffer>,
+    reached: Vec<Buffer>,
 }
 
 impl Drop for Memory {
@@ -52,7 +52,7 @@ impl Runtime {
         let size = length.saturating_add(SLACK + 3) & !3;
         let raw = validated(|| self.shared.zeroed_buffer(size, usage))?;
         Ok(Buffer {
-            memory: Arc::new(Memory { shared: self.shared.clone(), raw, _reached: reached }),
+            memory: Arc::new(Memory { shared: self.shared.clone(), raw, reached }),
             offset: 0,
             length,
         })
@@ -113,6 +113,11 @@ impl Buffer {
 
     pub(super) fn own_span(&self) -> Span {
         self.memory.raw.span(self.offset, self.length)
+    }
+
+    /// The buffers whose addresses the runtime has put in it.
+    pub(super) fn reached(&self) -> &[Buffer] {
+        &self.memory.reached
     }
 
     pub(super) fn shared(&self) -> &Arc<Shared> {

@@ -130,6 +130,15 @@ impl Submission {
         unsafe { self.0.shared.gpu.raw.get_fence_status(self.0.frame.fence) != Ok(false) }
     }
 
+    /// Waits for the commands, but no longer than this. Gives [`Self::is_finished`], which a lost
+    /// device makes true too.
+    pub fn wait_for(&self, patience: Duration) -> bool {
+        let nanoseconds = u64::try_from(patience.as_nanos()).unwrap_or(u64::MAX);
+        let (raw, fence) = (&self.0.shared.gpu.raw, self.0.frame.fence);
+        // SAFETY: the fence has been submitted.
+        unsafe { raw.wait_for_fences(&[fence], true, nanoseconds) != Err(vk::Result::TIMEOUT) }
+    }
+
     /// Waits for the commands. Gives how long the device took for them, if it has a clock.
     ///
     /// # Errors

@@ -3,6 +3,7 @@
 use super::gpu::Gpu;
 use super::heaps::{Elements, HeapSizes, Heaps};
 use super::shared::{Owned, Shared};
+use crate::api::cache::DiskCache;
 use crate::engines::vulkan::physical::PhysicalDevice;
 use crate::engines::vulkan::status::validated;
 use crate::error::Result;
@@ -16,9 +17,9 @@ use std::sync::{Arc, Mutex, Weak};
 pub(super) struct SamplerForms {
     pub shared: Arc<Shared>,
     pub state: SamplerState,
+    pub element: Option<Elements>,
     /// A Vulkan sampler for each way of sampling.
     pub handles: Vec<Owned<vk::Sampler>>,
-    pub element: Option<Elements>,
 }
 
 /// An open device, on which buffers, textures and pipelines stay for as long as you keep them.
@@ -32,6 +33,7 @@ pub struct Runtime {
     pub(super) heaps: Option<Arc<Heaps>>,
     /// Devices allow few samplers, and many shaders declare the same ones.
     pub(super) samplers: Arc<Mutex<Vec<Weak<SamplerForms>>>>,
+    pub(super) cache: Option<DiskCache>,
 }
 
 impl Runtime {
@@ -42,7 +44,7 @@ impl Runtime {
     ) -> Result<Self> {
         validated(|| {
             let shared = Arc::new(Shared::new(Gpu::open(physical, features)?)?);
-            Ok(Self { shared, heaps: None, samplers: Arc::default() })
+            Ok(Self { shared, heaps: None, samplers: Arc::default(), cache: None })
         })
     }
 
@@ -53,7 +55,15 @@ impl Runtime {
             shared: self.shared.clone(),
             heaps: heaps.map(Arc::new),
             samplers: Arc::default(),
+            cache: self.cache.clone(),
         })
+    }
+
+    /// The same runtime. The kernels and render pipelines that it loads from now on keep what the
+    /// driver builds in this cache, and look there first.
+    #[must_use]
+    pub fn with_cache(self, cache: DiskCache) -> Self {
+        Self { cache: Some(cache), ..self }
     }
 
     /// What the device has.

@@ -63,8 +63,13 @@ impl Contents {
     }
 }
 
-/// Which elements are taken.
-type Taken = Arc<Mutex<Vec<bool>>>;
+/// The elements for textures, or those for samplers.
+struct Slots {
+    taken: Mutex<Vec<bool>>,
+    /// What each holds, as a [list of what is reachable](crate::interface::reachable) says it. This
+    /// ends with the last one that holds anything.
+    listed: Mutex<Vec<[u32; 2]>>,
+}
 
 pub struct Heaps {
     shared: Arc<Shared>,
@@ -73,8 +78,8 @@ pub struct Heaps {
     pub set: vk::DescriptorSet,
     /// Vulkan lets one thread at a time write a set.
     writing: Mutex<()>,
-    textures: Taken,
-    samplers: Taken,
+    textures: Arc<Slots>,
+    samplers: Arc<Slots>,
     reserved: u32,
 }
 
@@ -82,7 +87,7 @@ pub struct Heaps {
 pub struct Elements {
     pub first: u32,
     count: u32,
-    taken: Taken,
+    slots: Arc<Slots>,
     shared: Arc<Shared>,
 }
 
@@ -130,7 +135,12 @@ impl Heaps {
             let pool = Owned::new(shared, made, doing, ash::Device::destroy_descriptor_pool)?;
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.handle);
             let sets = raw.allocate_descriptor_sets(&info.set_layouts(&[layout.handle]));
-            let none_taken = |count| Arc::new(Mutex::new(vec![false; count as usize]));
+            let none_taken = |count| {
+                Arc::new(Slots {
+                    taken: Mutex::new(vec![false; count as usize]),
+                    listed: Mutex::default(),
+                })
+            };
             Ok(Some(Self {
                 shared: shared.clone(),
                 set: check(sets, doing)?[0],
@@ -153,8 +163,14 @@ impl Heaps {
         self.take(&self.samplers, "samplers", 1, wanted)
     }
 
-    fn take(&self, taken: &Taken, what: &str, count: u32, wanted: Option<u32>) -> Result<Elements> {
-        let mut all = lock(taken);
+    fn take(
+        &self,
+        slots: &Arc<Slots>,
+        what: &str,
+        count: u32,
+        wanted: Option<u32>,
+    ) -> Result<Elements> {
+        let mut all = lock(&slots.taken);
         let span = |first: u32| first as usize..(first + count) as usize;
         let is_free = |span: Range<usize>| all.get(span).is_some_and(|it| !it.contains(&true));
         let mut firsts =
@@ -163,7 +179,12 @@ impl Heaps {
             return Err(Error::limit(format!("a runtime has room for {} {what}", all.len() - 1)));
         };
         all[span(first)].fill(true);
-        Ok(Elements { first, count, taken: taken.clone(), shared: self.shared.clone() })
+        Ok(Elements { first, count, slots: slots.clone(), shared: self.shared.clone() })
+    }
+
+    /// The words of each texture and of each sampler, for a list of what is reachable.
+    pub fn listed(&self) -> [Vec<[u32; 2]>; 2] {
+        [&self.textures, &self.samplers].map(|slots| lock(&slots.listed).clone())
     }
 
     /// Fills an element that was just taken.
@@ -176,10 +197,26 @@ impl Heaps {
     }
 }
 
+impl Elements {
+    /// Lets confined modules use what has been put there, under this id.
+    pub fn list(&self, id: u64, uses: u32) {
+        let (mut listed, first) = (lock(&self.slots.listed), self.first as usize);
+        let length = listed.len().max(first + 1);
+        listed.resize(length, [0; 2]);
+        listed[first] = [(id >> 32) as u32, uses];
+    }
+}
+
+/// They must be dropped before what they hold. Each recording that has found that listed was then
+/// begun early enough to keep it.
 impl Drop for Elements {
     fn drop(&mut self) {
-        let (taken, span) =
-            (self.taken.clone(), self.first as usize..(self.first + self.count) as usize);
-        self.shared.retire(move |_| lock(&taken)[span].fill(false));
+        let span = self.first as usize..(self.first + self.count) as usize;
+        let mut listed = lock(&self.slots.listed);
+        listed.get_mut(span.start).into_iter().for_each(|it| *it = [0; 2]);
+        while listed.pop_if(|last| *last == [0; 2]).is_some() {}
+        drop(listed);
+        let slots = self.slots.clone();
+        self.shared.retire(move |_| lock(&slots.taken)[span].fill(false));
     }
 }

@@ -130,7 +130,8 @@ impl Kernel {
         flags: vk::PipelineCreateFlags,
     ) -> Result<Owned<vk::Pipeline>> {
         let Parts { program, constants, .. } = &*self.0;
-        let constants = Constants::new(constants.iter().chain(specialization).copied());
+        let all = [constants, specialization].concat();
+        let constants = Constants::new(all.iter().copied());
         let specialization = constants.info();
         let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
         let stage = program.modules[0].stage_info(
@@ -142,12 +143,10 @@ impl Kernel {
             .flags(flags)
             .stage(stage)
             .layout(program.layout.handle);
-        let shared = &program.runtime.shared;
+        let raw = &program.runtime.gpu().raw;
         // SAFETY: `info` points only to locals and to the program's objects.
-        let made =
-            unsafe { shared.gpu.raw.create_compute_pipelines(Default::default(), &[info], None) };
-        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
-        Owned::new(shared, made, "build the pipeline", ash::Device::destroy_pipeline)
+        let build = |cache| unsafe { raw.create_compute_pipelines(cache, &[info], None) };
+        program.build(&(flags.as_raw(), &all), build)
     }
 }
 
@@ -161,7 +160,8 @@ impl Commands {
     /// Launches a kernel over `grid` threads, as Metal's `dispatchThreads` does.
     ///
     /// Access past the end of a bound buffer is harmless. Access through an address or an id that a
-    /// buffer holds is not checked: as on Metal, a wild one can end the process.
+    /// buffer holds is checked only with [`Options::confine_addresses`](crate::Options::confine_addresses).
+    /// Otherwise a wild one can end the process, as on Metal.
     ///
     /// # Errors
     /// As [`Reflection::plan`], and if a texture is not of the type that the kernel declares.

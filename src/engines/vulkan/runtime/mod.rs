@@ -10,6 +10,8 @@
 //! | [`handle`] | The public [`Runtime`] |
 //! | [`buffer`], [`texture`], [`sampler`], [`bound`] | Resources, and the slots that an encoder puts them in |
 //! | [`program`], [`binding`] | A pipeline's layout and modules, and one stage's resources as it takes them |
+//! | [`driver_cache`] | The driver's pipelines on disk |
+//! | [`reachable`] | The list of what a confined module may reach |
 //! | [`commands`], [`transfer`], [`kernel`], [`pass`] | Recording copies, dispatches and passes |
 //! | [`render`], [`render_state`], [`interlock`] | Render pipelines, and the Vulkan pipelines of each |
 //! | [`draw`], [`vertices`], [`patches`], [`meshes`] | What all draws share, and each kind of draw |
@@ -22,6 +24,7 @@ mod bound;
 mod buffer;
 mod commands;
 mod draw;
+mod driver_cache;
 mod frame;
 mod gpu;
 mod handle;
@@ -35,6 +38,7 @@ mod pass;
 mod patches;
 mod program;
 mod rays;
+mod reachable;
 mod render;
 mod render_state;
 mod retired;

@@ -1,9 +1,10 @@
 //! The modules and the layout of a compute or render pipeline, and the Vulkan pipelines that have
 //! been built from them.
 
+use super::driver_cache::DriverCache;
 use super::gpu::{HEAP_FEATURES, lock};
 use super::handle::Runtime;
-use super::heaps::vulkan_type;
+use super::heaps::{Heaps, vulkan_type};
 use super::rays::structure_in;
 use super::sampler::Sampler;
 use super::shared::Owned;
@@ -13,11 +14,12 @@ use crate::interface::{
     Descriptor, DescriptorKind, DescriptorType, DeviceDescription, InterlockedFetch, Layout,
     LayoutBinding, RayRecord, Reflection,
 };
+use ash::prelude::VkResult;
 use ash::vk;
 use hashbrown::HashMap;
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// The most Vulkan pipelines that one program keeps. It starts afresh when it has more.
 const KEPT_PIPELINES: usize = 4096;
@@ -54,6 +56,10 @@ pub struct Module {
     pub buffers: Vec<(u32, Taken)>,
     /// The positions of the descriptors of the textures and samplers that it needs.
     pub handles: Vec<usize>,
+    /// Whether it takes a list of what it may reach.
+    pub is_confined: bool,
+    /// The heaps, if that list must say what they hold.
+    pub listed_heaps: Option<Arc<Heaps>>,
 }
 
 pub struct Program {
@@ -63,6 +69,7 @@ pub struct Program {
     /// The layout of each set. The runtime's heaps have their own.
     pub sets: Vec<Option<Owned<vk::DescriptorSetLayout>>>,
     pub pushed_to: vk::ShaderStageFlags,
+    cache: Option<DriverCache>,
 }
 
 impl Program {
@@ -106,8 +113,27 @@ impl Program {
             )?;
             let modules = stages.iter().map(|&(words, it)| Module::new(runtime, words, it));
             let modules = modules.collect::<Result<_>>()?;
-            Ok(Self { runtime: runtime.clone(), modules, layout, sets, pushed_to })
+            let words = stages.iter().map(|it| it.0);
+            let cache = runtime.cache.as_ref().map(|it| DriverCache::new(it, gpu, words));
+            Ok(Self { runtime: runtime.clone(), modules, layout, sets, pushed_to, cache })
         })
+    }
+
+    /// Has `build` make one Vulkan pipeline, through the runtime's cache if it has one. The `variant`
+    /// is all that sets it apart from the program's others.
+    pub fn build(
+        &self,
+        variant: &dyn std::fmt::Debug,
+        build: impl FnOnce(
+            vk::PipelineCache,
+        ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let build = |cache| -> VkResult<_> { build(cache).map(|all| all[0]).map_err(|it| it.1) };
+        let made = match &self.cache {
+            Some(cache) => cache.build(self.runtime.gpu(), variant, build),
+            None => build(vk::PipelineCache::null()),
+        };
+        Owned::new(&self.runtime.shared, made, "build the pipeline", ash::Device::destroy_pipeline)
     }
 
     pub fn interlocked_fetch(&self) -> Option<&InterlockedFetch> {
@@ -200,7 +226,11 @@ impl Module {
             (0..all.len()).filter(|&position| is_wanted(&all[position])).collect()
         };
         let buffers = all.iter().filter(|it| it.is_needed() && it.kind.is_buffer());
+        let is_confined = all.iter().any(|it| it.lists_reachable);
+        let follows_ids = all.iter().any(|it| it.is_heap_of_members() && it.is_used());
         Ok(Self {
+            is_confined,
+            listed_heaps: runtime.heaps.clone().filter(|_| is_confined && follows_ids),
             own_descriptors: positions(|it| {
                 it.is_used() && !it.kind.is_in_heap() && it.table_cell.is_none()
             }),

@@ -19,7 +19,7 @@ struct Parts {
     /// Only a primitive structure has one.
     bottom_level: Option<Hierarchy>,
     /// What the record has the addresses of.
-    _reached: (Hierarchy, Vec<Buffer>, Vec<AccelerationStructure>),
+    reached: (Hierarchy, Vec<Buffer>, Vec<AccelerationStructure>),
 }
 
 /// A primitive or an instance acceleration structure on the device. Clones share it. An instance
@@ -137,8 +137,8 @@ fn of_primitives(
     }
     let (record, address) =
         builder.upload(&GeometryRecord::structure(top_level.address, &records))?;
-    let (bottom_level, _reached) = (Some(bottom_level), (top_level, buffers, Vec::new()));
-    Ok(AccelerationStructure(Arc::new(Parts { record, address, bottom_level, _reached })))
+    let (bottom_level, reached) = (Some(bottom_level), (top_level, buffers, Vec::new()));
+    Ok(AccelerationStructure(Arc::new(Parts { record, address, bottom_level, reached })))
 }
 
 /// Each instance must show one of the structures, which must be of primitives.
@@ -166,8 +166,8 @@ fn of_instances(
     let records: Vec<_> = placed.iter().map(|it| it.record).collect();
     let (record, address) =
         builder.upload(&InstanceRecord::structure(top_level.address, &records))?;
-    let _reached = (top_level, Vec::new(), structures);
-    Ok(AccelerationStructure(Arc::new(Parts { record, address, bottom_level: None, _reached })))
+    let reached = (top_level, Vec::new(), structures);
+    Ok(AccelerationStructure(Arc::new(Parts { record, address, bottom_level: None, reached })))
 }
 
 impl AccelerationStructure {
@@ -184,6 +184,11 @@ impl AccelerationStructure {
 
     pub(super) fn record(&self) -> &Buffer {
         &self.0.record
+    }
+
+    /// The buffers and the structures whose addresses its record has.
+    pub(super) fn reached(&self) -> (&[Buffer], &[AccelerationStructure]) {
+        (&self.0.reached.1, &self.0.reached.2)
     }
 
     pub(super) fn kind(&self) -> RayRecord {

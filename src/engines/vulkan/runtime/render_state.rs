@@ -48,7 +48,7 @@ impl Default for DrawState {
 }
 
 /// All that the Vulkan pipelines of one translated pipeline differ in.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub state: DrawState,
     pub viewports: u32,
@@ -213,10 +213,8 @@ pub fn build(
         info = info.tessellation_state(&patches);
     }
     // SAFETY: `info` points only to locals and to the program's objects.
-    let made =
-        unsafe { shared.gpu.raw.create_graphics_pipelines(Default::default(), &[info], None) };
-    let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
-    Owned::new(shared, made, "build the pipeline", ash::Device::destroy_pipeline)
+    let build = |cache| unsafe { shared.gpu.raw.create_graphics_pipelines(cache, &[info], None) };
+    program.build(&(fixed, variant), build)
 }
 
 fn topology(primitive: Primitive) -> vk::PrimitiveTopology {

@@ -7,6 +7,7 @@ use super::shared::{Owned, Shared};
 use crate::air::{Address, Compare, Filter, Reduction, SamplerState};
 use crate::engines::vulkan::status::validated;
 use crate::error::Result;
+use crate::interface::reachable::uses;
 use crate::interface::{self, Heap, SamplerId};
 use ash::vk;
 use std::fmt;
@@ -45,6 +46,7 @@ impl Runtime {
                 for (form, sampler) in FORMS.into_iter().zip(&handles) {
                     heaps.put(form, element.first, Contents::sampler(sampler.handle));
                 }
+                element.list(SamplerId::new(element.first, &state).0, uses::SAMPLED);
             }
             Ok(Sampler(Arc::new(SamplerForms {
                 shared: self.shared.clone(),

@@ -8,6 +8,7 @@ use super::shared::{Fresh, Owned, Shared};
 use crate::engines::launch::Texture as Texels;
 use crate::engines::vulkan::status::{check, check_limit, validated};
 use crate::error::{Error, Result};
+use crate::interface::reachable::uses;
 use crate::interface::{Channels, Format, Heap, TextureId};
 use crate::ir::{Dimension, TextureShape};
 use ash::vk;
@@ -137,7 +138,7 @@ struct Parts {
     /// What the device can do with its format.
     can: Can,
     id: TextureId,
-    _elements: Option<Elements>,
+    elements: Option<Elements>,
     backing: Backing,
 }
 
@@ -177,7 +178,7 @@ impl Runtime {
             description: *description,
             can,
             id: TextureId::new(first, format, levels, writable),
-            _elements: elements,
+            elements,
             backing,
         }));
         if let Some(heaps) = &self.heaps {
@@ -190,6 +191,7 @@ impl Runtime {
                 heaps.put(storage, first + level, texture.storage(level));
             }
         }
+        texture.0.elements.iter().for_each(|it| it.list(texture.id().0, texture.uses()));
         Ok(texture)
     }
 
@@ -369,6 +371,18 @@ impl Texture {
     /// Refuses a use that the device does not have for its format.
     pub(super) fn check_use(&self, needed: (Can, &str)) -> Result<()> {
         self.0.shared.gpu.check_format(self.0.description.format, self.0.can, needed)
+    }
+
+    /// What a confined module may do with it.
+    fn uses(&self) -> u32 {
+        let description @ &TextureDescription { format, writable, .. } = self.description();
+        let able = [
+            (uses::SAMPLED, self.sampled().is_some()),
+            (uses::STORAGE, writable),
+            (uses::ATOMIC, (format.bits, format.bytes()) == (32, 4)),
+        ];
+        let ty = uses::texture_type(description.shape(), format.numeric());
+        able.into_iter().filter(|it| it.1).fold(ty, |all, it| all | it.0)
     }
 
     /// The descriptor through which a shader samples or reads it.

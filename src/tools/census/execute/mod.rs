@@ -94,7 +94,7 @@ pub fn check(
         );
         // This tries more orders of the threads than a trial does, and may find one that shows a
         // variation to be undefined after all.
-        if is_varied && !expected.as_ref().is_ok_and(|it| !it.order_matters) {
+        if is_varied && !expected.as_ref().is_ok_and(|it| !it.order_matters()) {
             continue;
         }
         let expected = expected.map_err(|error| {
@@ -103,7 +103,7 @@ pub fn check(
                 error.message()
             ))
         })?;
-        if expected.order_matters {
+        if expected.order_matters() {
             return Ok(Verdict::new(Outcome::Inconclusive, Expected::ORDER_MATTERS));
         }
         match draw {

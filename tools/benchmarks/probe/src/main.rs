@@ -7,10 +7,12 @@
 //! | `race` | Seconds on the local driver, for each kernel of ours and its WGSL form |
 //! | `native JOB.json` | Seconds on the local driver, for a shader that was written for Vulkan |
 //! | `record` | Seconds to record a dispatch, through the runtime and on plain `ash` |
+//! | `launch` | Seconds for a small launch through the runtime, until it has run |
 //! | `twins OURS.spv TWIN.spv...` | What the local driver makes of each, with `OURS.json` beside it |
 
 mod device;
 mod interface;
+mod launch;
 mod native;
 mod pipeline;
 mod plain;
@@ -33,6 +35,7 @@ fn main() -> Result<()> {
         Some(("translate", files)) => files.iter().try_for_each(|file| translate(file)),
         Some(("race", [])) => race::run(),
         Some(("native", [job])) => native::run(job),
+        Some(("launch", [])) => launch::run(),
         Some(("record", [])) => record::run(),
         Some(("twins", files)) => {
             let driver = pipeline::Driver::open()?;
@@ -42,7 +45,7 @@ fn main() -> Result<()> {
         }
         _ => {
             bail!(
-                "expected `translate FILE...`, `race`, `native JOB.json`, `record` or `twins OURS.spv TWIN.spv...`"
+                "expected `translate FILE...`, `race`, `native JOB.json`, `record`, `launch` or `twins OURS.spv TWIN.spv...`"
             )
         }
     }
