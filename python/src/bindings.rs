@@ -24,7 +24,10 @@ pub enum Link {
 /// The bytes of a value, and the links to write at offsets in them.
 #[pyclass(frozen, from_py_object, module = "metal2vulkan._native")]
 #[derive(Clone)]
-pub struct Packed(pub Arc<(Vec<u8>, Vec<(u32, Link)>)>);
+pub struct Packed {
+    pub bytes: Arc<[u8]>,
+    pub links: Arc<[(u32, Link)]>,
+}
 
 #[pymethods]
 impl Packed {
@@ -33,7 +36,7 @@ impl Packed {
         if links.iter().any(|it| it.0 as usize + LINK_BYTES > bytes.len()) {
             return Err(usage("a pointer or a handle lies outside its struct"));
         }
-        Ok(Self(Arc::new((bytes.to_vec(), links))))
+        Ok(Self { bytes: bytes.into(), links: links.into() })
     }
 }
 
@@ -106,7 +109,7 @@ impl<'a> Binder<'a> {
 
     /// The bytes of a value, with its addresses and ids.
     fn linked(&mut self, packed: &Packed) -> PyResult<Vec<u8>> {
-        let (mut bytes, links) = (packed.0.0.clone(), &packed.0.1);
+        let (mut bytes, links) = (packed.bytes.to_vec(), packed.links.iter());
         for (offset, link) in links {
             let word = match link {
                 Link::Texture(image) => self.texture(image)?.id().0,

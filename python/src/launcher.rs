@@ -10,6 +10,9 @@ use metal2vulkan::engine::Launch;
 use metal2vulkan::runtime::Kernel;
 use pyo3::prelude::*;
 
+/// The members of the package's class of this name, in order.
+type Comparison = (Vec<String>, usize, usize, usize, bool, Vec<String>);
+
 type Size = [u32; 3];
 
 #[pyclass(frozen, module = "metal2vulkan._native")]
@@ -83,14 +86,14 @@ impl Launcher {
         })
     }
 
-    /// Runs a launch on both engines. Gives the members of the package's `Comparison`.
+    /// Runs a launch on both engines.
     fn compare(
         &self,
         py: Python<'_>,
         bindings: Bindings,
         grid: Size,
         threadgroup: Size,
-    ) -> PyResult<(Vec<String>, usize, usize, usize, bool, Vec<String>)> {
+    ) -> PyResult<Comparison> {
         /// How many differences are put into words.
         const SHOWN: usize = 20;
         let Request { file, name, options } = &self.request;

@@ -55,7 +55,10 @@ impl Memory {
     fn read<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
         self.engine.wait(py)?;
         let bytes = py.detach(|| self.bytes())?;
-        PyByteArray::new_with(py, bytes.len(), |room| Ok(room.copy_from_slice(&bytes)))
+        PyByteArray::new_with(py, bytes.len(), |room| {
+            room.copy_from_slice(&bytes);
+            Ok(())
+        })
     }
 
     fn write(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<()> {

@@ -22,7 +22,7 @@ pub struct Snapshot {
 fn gather<'a>(link: &'a Link, all: &mut Vec<&'a Memory>) {
     match link {
         Link::Memory(memory) => all.push(memory),
-        Link::Packed(packed) => packed.0.1.iter().for_each(|it| gather(&it.1, all)),
+        Link::Packed(packed) => packed.links.iter().for_each(|it| gather(&it.1, all)),
         Link::Texture(_) | Link::Sampler(_) => {}
     }
 }
@@ -124,7 +124,7 @@ impl Snapshot {
     }
 
     fn add_packed(&mut self, engine: &Engine, index: u32, packed: &Packed) -> PyResult<()> {
-        let (mut bytes, links) = (packed.0.0.clone(), &packed.0.1);
+        let (mut bytes, links) = (packed.bytes.to_vec(), packed.links.iter());
         // It holds its index while others are added.
         self.launch.buffers.insert(index, Vec::new());
         for &(offset, ref link) in links {

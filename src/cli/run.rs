@@ -216,14 +216,16 @@ impl Args {
         for key in self.save.iter().map(|it| &it.0).chain(self.print.iter().map(|it| &it.0)) {
             prepared.index(key)?;
         }
-        let whole = || Job::of(&entry.name, &options, &prepared.launch, draw.as_ref());
+        let job_of = |name| Job::of(name, &options, &prepared.launch, draw.as_ref());
         if let Some(path) = &self.save_job {
-            files::write(path, whole().to_json().as_bytes())?;
+            files::write(path, job_of(&entry.name).to_json().as_bytes())?;
         }
         if let Some(folder) = &env.repro_dir {
             let words = [given.words::<EngineArgs>(), given.words::<Settings>()].concat();
             let module = library.module_bytes(entry).map_err(blame)?;
-            *kept = Some(reproduction::of_launch(Some(folder), &module, &whole(), &words));
+            // The module is kept apart from any archive, in which its function had a longer name.
+            let job = job_of(entry.own_name());
+            *kept = Some(reproduction::of_launch(Some(folder), &module, &job, &words));
         }
 
         if !options.trace.is_empty() {

@@ -108,7 +108,13 @@ fn a_mismatch_leaves_a_command_that_shows_it() {
     let census = "census --check execute --json - examples/shares.ll";
     let run = "run examples/shares.ll --grid 32 --threadgroup 32 --buffer weights=i32:-16..16 \
         --buffer out=zeros:128 --engine both";
-    for words in [census, run] {
+    // In a folder with another function of its name, the kernel is `shares#2`.
+    let folder = tempfile::tempdir().unwrap();
+    let text = std::fs::read_to_string(repository("examples/shares.ll")).unwrap();
+    std::fs::write(folder.path().join("a.ll"), text.replace("weights", "others")).unwrap();
+    std::fs::write(folder.path().join("b.ll"), text).unwrap();
+    let second = format!("{} --entry shares#2", folder.path().display());
+    for words in [census, run, &run.replace("examples/shares.ll", &second)] {
         let kept = Kept::new();
         kept.command(words).run().success();
         assert_eq!(kept.folders(), [] as [PathBuf; 0]);

@@ -161,7 +161,7 @@ fn a_bad_member_hides_no_other() {
 #[test]
 fn an_archive_without_shaders_says_where_to_look() {
     let wheel = "mlx_cpu-0.3.dist-info/WHEEL";
-    let cases: [(&[(&str, &[u8])], _); 6] = [
+    let cases: [(&[(_, &[u8])], _); 6] = [
         (
             &[(wheel, b"Tag: py3-none-manylinux_2_35_x86_64\n")],
             "--only-binary :all: --no-deps mlx_cpu`",

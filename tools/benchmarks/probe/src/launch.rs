@@ -1,4 +1,4 @@
-//! Launches a small kernel as a program in Rust would. `tools/benchmarks/launches.py` does the same in Python.
+//! Launches a small kernel as a program in Rust would. `tools/benchmarks/from_python.py` does the same in Python.
 
 use anyhow::{Result, ensure};
 use metal2vulkan::{Options, engine::Device, runtime::Bound};
