@@ -2,8 +2,8 @@
 //! subgroups of 4, 8 and 16. No size is a multiple of the kernel's tile.
 
 use super::cpu::{self, Quantised, attend, project, widen};
-use super::{GPT4ALL, Kernel, MLX, OLD_MLX, halves, noise, q4_0, random, transformer};
-use crate::support::{bytes, corpus, with_shader_cache};
+use super::{GPT4ALL, Kernel, MLX, OLD_MLX, halves, noise, q4_0, random};
+use crate::support::bytes;
 use half::f16;
 
 /// A kernel that gives each of 3 rows of 333 a threadgroup, four elements a thread.
@@ -156,6 +156,42 @@ fn affine_qmv() {
         .check_at_each_width();
 }
 
+#[test]
+fn affine_qmm() {
+    let (tokens, outputs, width) = (37, 45, 96);
+    let weights = Quantised::new(&noise(1, outputs * width, 1.0));
+    let x = noise(2, tokens * width, 1.0);
+    Kernel::new(MLX, "affine_qmm_t_float_gs_32_b_4_alN_false_batch_0")
+        .groups(&[2, 2, 1], &[32, 2, 2])
+        .input("w", &weights.codes)
+        .input("scales", &weights.scales)
+        .input("biases", &weights.biases)
+        .input("x", &x)
+        .ints(&[("K", width), ("N", outputs), ("M", tokens)])
+        .gives_near::<f32>("y", &project(&widen(&x), &weights.weights(), width), 1e-5)
+        .check_at_the_least_width();
+}
+
+#[test]
+fn rope() {
+    // Five heads of 37 tokens. A thread turns one pair in each of four heads.
+    let (x, strides) = (noise(1, 5 * 37 * 64, 1.0), [37 * 64, 64, 1i64]);
+    let turned: Vec<f64> =
+        widen(&x).chunks(37 * 64).flat_map(|head| cpu::rotate(head, 64, 1e4)).collect();
+    Kernel::new(MLX, "rope_float32")
+        .grid(&[32, 37, 2], &[32, 1, 1])
+        .constants(&[("forward", 1), ("traditional", 0), ("hs_transpose", 0)])
+        .input("in", &x)
+        .input("strides", &strides)
+        .input("out_strides", &strides)
+        .input("scale", &[1.0f32])
+        .input("base", &[1e4f32.log2()])
+        .ints(&[("offset", 0), ("n_head", 5)])
+        .longs(&[("offset_stride", 0)])
+        .gives_near::<f32>("out", &turned, 1e-4)
+        .check();
+}
+
 /// Queries for two heads of 64, the keys and values that they share, and their causal attention.
 fn two_heads(queries: usize, keys: usize) -> ([Vec<f32>; 3], Vec<f64>) {
     let inputs =
@@ -283,13 +319,4 @@ fn gather_through_an_argument_buffer() {
         .longs(&[("src_ndim", 3), ("slice_size", 3)])
         .gives::<f16>("out", &slices.copied().collect::<Vec<_>>())
         .check_at_each_width();
-}
-
-#[test]
-fn transformer_example() {
-    with_shader_cache(|device| {
-        let difference =
-            transformer::compare(&std::fs::read(corpus(MLX)).unwrap(), device).unwrap();
-        assert!(difference <= transformer::TOLERANCE, "the outputs differ by {difference}");
-    });
 }

@@ -1,12 +1,10 @@
 //! Runs kernels of the corpus with the `run` command, on the reference engine and on lavapipe, and
 //! compares what they write with results that the test computes.
 
+mod cpu;
 mod general;
 mod learning;
 mod tensors;
-#[expect(dead_code, reason = "the example's `main`")]
-#[path = "../../../examples/transformer/main.rs"]
-mod transformer;
 
 use crate::support::{
     ALL_LANES, LANES, Run, WIDE_LANES, bytes, command, corpus, is_wide_run, use_lavapipe, values,
@@ -16,7 +14,6 @@ use half::f16;
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Write};
 use std::fs;
-use transformer::cpu;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 const MLX: &str = "mlx-0.32/mlx.metallib";
@@ -200,8 +197,9 @@ fn random<T>(seed: u64, count: usize, value: impl Fn(&mut Rng) -> T) -> Vec<T> {
     (0..count).map(|_| value(&mut rng)).collect()
 }
 
+/// Numbers from `-size` to `size`.
 fn noise(seed: u64, count: usize, size: f32) -> Vec<f32> {
-    transformer::noise(&mut Rng::with_seed(seed), count, size)
+    random(seed, count, |rng| (2.0 * rng.f32() - 1.0) * size)
 }
 
 fn halves(values: &[f32]) -> Vec<f16> {

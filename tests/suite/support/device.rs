@@ -65,18 +65,6 @@ pub fn with_quick_compiles(work: impl FnOnce(&Device)) {
     with_driver(4, &[("GALLIVM_PERF", &effort)], work);
 }
 
-/// As [`with_quick_compiles`], for work that builds one large pipeline again and again: lavapipe
-/// keeps its code until the test ends.
-pub fn with_shader_cache(work: impl FnOnce(&Device)) {
-    let cache = tempfile::tempdir().unwrap();
-    let variables = [
-        ("GALLIVM_PERF", "nopt"),
-        ("MESA_SHADER_CACHE_DISABLE", "false"),
-        ("MESA_SHADER_CACHE_DIR", cache.path().to_str().unwrap()),
-    ];
-    with_driver(4, &variables, work);
-}
-
 /// As [`with_device`], and the layer also reports each access that no barrier orders.
 pub fn with_checked_barriers(work: impl FnOnce(&Device)) {
     let variables = [
