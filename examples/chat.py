@@ -225,7 +225,7 @@ class Model:
 
 
 def find_model(name: str) -> Path:
-    if Path(name).is_dir():
+    if Path(name).is_dir() or name.startswith((".", "/")):
         return Path(name)
     files = ["*config.json", "tokenizer.json", "chat_template.jinja", "model*.safetensors"]
     return Path(huggingface_hub.snapshot_download(name, allow_patterns=files))
@@ -264,6 +264,7 @@ class ChatML:
         self.opening = system[0] if system else ""
 
     def ask(self, question: str, is_first: bool) -> list[int]:
+        question = question.encode(errors="replace").decode()  # The terminal may send any bytes.
         text = self.opening if is_first else "<|im_end|>\n"
         text += f"<|im_start|>user\n{question}<|im_end|>\n<|im_start|>assistant\n"
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
