@@ -187,8 +187,18 @@ class Kernel:
         return bindings, _triple(grid, "grid"), size
 
     def __repr__(self) -> str:
-        lines = ",".join(f"\n    {it}" for it in self._signature.arguments)
-        return f"kernel void {self.name}({lines})"
+        unset = self._module.unset_constants()
+        constants = "".join(
+            f"constant {it['type_name']} {it['name']} [[function_constant({it['index']})]];"
+            f"{'  // not set' if it['index'] in unset else ''}\n"
+            for it in self.reflection["function_constants"]
+            if it["state"] == "given" or it["index"] in unset
+        )
+        arguments = ",".join(
+            f"\n    {it}{'' if it.is_required else ' /* optional */'}"
+            for it in self._signature.arguments
+        )
+        return f"{constants}kernel void {self.name}({arguments})"
 
 
 def _triple(size: object, what: str) -> _Triple:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -54,7 +55,7 @@ class Library:
         self._kernels: dict[object, Kernel] = {}
         if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
             raise ArgumentError(f"a library is a path or bytes, and not {arrays.describe(source)}")
-        try:
+        with self._blamed():
             if isinstance(source, str | os.PathLike):
                 path = Path(source).expanduser()
                 # Python's own exception says best that a file is missing.
@@ -64,9 +65,15 @@ class Library:
             else:
                 self._label = "the bytes"
                 self._file = _native.File.from_bytes(bytes(source))
+        warn_of([f"{self._label}: {it}" for it in self._file.skipped()])
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Names this library in an error."""
+        try:
+            yield
         except Error as error:
             raise type(error)(f"{self._label}: {error}") from None
-        warn_of([f"{self._label}: {it}" for it in self._file.skipped()])
 
     @cached_property
     def _stages(self) -> dict[str, str]:
@@ -84,7 +91,8 @@ class Library:
         """What a function declares, as `metal2vulkan list --json` gives it."""
         if not isinstance(name, str | None):
             raise ArgumentError(f"a function's name is text, and not {arrays.describe(name)}")
-        description: Json = json.loads(self._file.describe(self._file.find(name)))
+        with self._blamed():
+            description: Json = json.loads(self._file.describe(self._file.find(name)))
         return description
 
     def translate(

@@ -8,18 +8,17 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy_model import NumpyModel, dequantise, load_weights
 from safetensors.numpy import save_file
+from support import ROOT, corpus
 
 import metal2vulkan
 
-ROOT = Path(__file__).resolve().parents[2]
-EXAMPLE, MLX = ROOT / "examples/chat.py", ROOT / ".cache/corpus/mlx-0.32/mlx.metallib"
+EXAMPLE, MLX = ROOT / "examples/chat.py", corpus("mlx-0.32/mlx.metallib")
 TOKENS = int(os.environ.get("CHAT_TOKENS", "4"))
 QUESTION = "Why is the sky blue?"
 # SmolLM2's first tokens are the special ones and single bytes.

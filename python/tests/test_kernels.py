@@ -185,6 +185,18 @@ def test_a_kernel_shows_its_signature(shaders):
         "    const float &gain [[buffer(2)]],\n"
         "    const short *offsets [[buffer(5)]])"
     )
+    with pytest.warns(metal2vulkan.ShaderWarning):
+        reverse = shaders.kernel("reverse", {"has_bias": True})
+    assert repr(reverse).splitlines()[:2] == [
+        "constant bool has_bias [[function_constant(0)]];",
+        "constant float step [[function_constant(1)]];  // not set",
+    ]
+    add = (
+        metal2vulkan.Device("reference")
+        .library(corpus("mlx-0.32/mlx.metallib"))
+        .kernel("vv_Addfloat32")
+    )
+    assert repr(add).endswith("size [[buffer(3)]] /* optional */)")
 
 
 @pytest.mark.parametrize(

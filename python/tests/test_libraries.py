@@ -28,6 +28,8 @@ def test_functions_are_listed_and_described():
     assert library.describe("sc*")["arguments"][3]["index"] == 5
     with refused("no device", kind=metal2vulkan.UsageError):
         library.kernel("scale")
+    with refused("shaders.ll: there is no entry point `scal`", kind=metal2vulkan.UsageError):
+        Library(SHADERS).describe("scal")
 
 
 @pytest.mark.parametrize("target", ["desktop", "portable", ROOT / "tests/data/gpu.json"])
