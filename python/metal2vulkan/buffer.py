@@ -140,6 +140,9 @@ class Buffer:
             raise ArgumentError("this buffer is one value, and has no axis")
         return self._shape[0]
 
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise ArgumentError("a buffer lies on its device, so an array of it is a copy")

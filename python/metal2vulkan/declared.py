@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,6 +71,16 @@ class Declared:
         return is_link or any(it.declared.has_links for it in self.members)
 
     @cached_property
+    def is_unknown(self) -> bool:
+        """AIR gives only its size and an expression, such as `decltype(a + b)`. It is no enum."""
+        return self.kind == "other" and bool(self.size and re.search(r"\w\(", self.name))
+
+    @cached_property
+    def least_bytes(self) -> int:
+        """What a buffer must hold for it. Nothing says how long an array must be."""
+        return 0 if self.about["is_array"] else self.about.get("buffer_size") or self.size or 0
+
+    @cached_property
     def number(self) -> DType | None:
         """The type of its numbers, if it is a scalar, a vector or a matrix."""
         if "numbers" in self.about:
@@ -99,7 +110,8 @@ class Declared:
         if self.has_links or not self.size:
             return None
         if not self.members:
-            return np.dtype(f"i{self.size}" if self.size in (1, 2, 4, 8) else f"V{self.size}")
+            is_enum = self.size in (1, 2, 4, 8) and not self.is_unknown
+            return np.dtype(f"{'i' if is_enum else 'V'}{self.size}")
         fields = {it.name: it for it in self.members if it.declared.size and it.end <= self.size}
         return np.dtype(
             {
@@ -121,6 +133,9 @@ class Declared:
         if self.dtype is None:
             return []
         found = [self.dtype.base]
+        if self.is_unknown:
+            known = [*SCALARS.values(), np.dtype(np.complex64)]
+            return [it for it in known if it.itemsize == self.size] + found
         if self.number is None and not self.members:
             # An enum may have either sign.
             return [*found, np.dtype(f"u{self.size}")] if self.dtype.kind == "i" else found
@@ -136,7 +151,8 @@ class Declared:
             raise ArgumentError("it holds pointers or textures, so it must be given as a dict")
         if self.fitting is not None and dtype not in self.fitting:
             wanted = "its own `dtype`" if self.fitting[0].names else self.fitting[0]
+            wanted = f"a type of {self.size} bytes" if self.is_unknown else wanted
             raise ArgumentError(f"it needs {wanted}, and not {dtype}; {cure}")
         lanes, room = (it[-1] if it else 1 for it in self.shapes)
-        if lanes == 3 and shape[-1:] == (7 - room,) and len(shape) > 1:
+        if lanes == 3 and len(shape) > 1 and shape[-1] != room:
             raise ArgumentError(f"each takes the room of {room} numbers, and not of {shape[-1]}")

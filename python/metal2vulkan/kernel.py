@@ -50,6 +50,7 @@ class _Slot:
 
     index: int
     codes: list[int]
+    least_bytes: int
     numbers: tuple[str, int] | None
     is_array: bool
 
@@ -57,13 +58,15 @@ class _Slot:
     def of(cls, argument: Argument) -> _Slot:
         layout = argument._layout
         if layout is None or layout.shapes[0][-1:] == (3,):
-            return cls(argument.index, [], None, False)
+            return cls(argument.index, [], 0, None, False)
         codes = [code_of(it) for it in layout.fitting or []]
         number, is_array = layout.number, layout.about["is_array"]
         is_one = layout.about.get("buffer_size") in (None, layout.size)
         if number is None or layout.shapes[0] or argument.is_written or not is_one:
-            return cls(argument.index, codes, None, False)
-        return cls(argument.index, codes, (number.kind, number.itemsize), is_array)
+            return cls(argument.index, codes, layout.least_bytes, None, False)
+        return cls(
+            argument.index, codes, layout.least_bytes, (number.kind, number.itemsize), is_array
+        )
 
 
 class Kernel:

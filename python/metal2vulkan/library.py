@@ -191,7 +191,9 @@ class Library:
     def _of_stage(self, name: str | None, stage: str) -> Json:
         if name is None:
             found = self.names(stage=stage)
-            if len(found) != 1:
+            if not found:
+                raise UsageError(f"{self._label} has no {stage} function")
+            if len(found) > 1:
                 some = ", ".join(found[:8]) + ", ..." * (len(found) > 8)
                 raise UsageError(f"there are {len(found)} {stage} functions, so name one: {some}")
             name = found[0]

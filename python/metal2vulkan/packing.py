@@ -12,7 +12,7 @@ from . import _native, arrays
 from .arrays import Json
 from .buffer import Buffer
 from .declared import SCALARS, Declared, Member
-from .errors import ArgumentError
+from .errors import ArgumentError, UnsupportedError
 from .texture import Sampler, Texture
 
 # Values may nest this deep. A list that holds itself would never end.
@@ -70,12 +70,24 @@ def contents(
         value = _tensor_record(layout.about["tensor"], value)
     if isinstance(value, Buffer):
         check_owner(engine, value._memory.engine)
-        layout.check_array(value.dtype, value.shape, "`view` reads its bytes as another type")
+        cure = "`device.buffer(data, dtype)` converts numbers, and `view` keeps their bytes"
+        layout.check_array(value.dtype, value.shape, cure)
+        offset, alignment = value._memory.offset, layout.about.get("alignment") or 1
+        # A plan checks a slot's offset, but never sees an address.
+        if depth and offset % alignment:
+            raise ArgumentError(
+                f"it must start at a multiple of {alignment} bytes, and not at {offset}"
+            )
         _check_length(layout, value.nbytes, is_exact=False)
         return value._memory
     if is_written and not layout.has_links:
         raise ArgumentError(
             f"the shader writes it, so it needs a Buffer, and not {arrays.describe(value)}"
+        )
+    if is_written and "tensor" not in layout.about:
+        raise UnsupportedError(
+            f"the shader writes `{path}`, which holds pointers or textures. "
+            "The package makes such a struct anew for each launch, so the write would be lost"
         )
     packer = _Packer(engine, depth)
     packer.whole(layout, value, path)
@@ -83,7 +95,7 @@ def contents(
 
 
 def _check_length(layout: Declared, length: int, is_exact: bool) -> None:
-    needed = layout.about.get("buffer_size") or layout.size or 0
+    needed = layout.least_bytes
     if layout.about["is_array"]:
         if is_exact and length % (layout.size or 1):
             raise ArgumentError(f"{length} bytes are no whole number of elements of {layout.size}")
@@ -212,7 +224,7 @@ class _Packer:
         declared, at = member.declared, at + member.offset
         if member.length is None:
             return self.one(declared, value, at, path)
-        with naming(path, f"{declared.name}[{member.length}]"):
+        with naming(path, f"{declared.name}{' *' * (declared.kind == 'pointer')}[{member.length}]"):
             is_many = _is_list(value) or isinstance(value, np.ndarray) and value.ndim > 0
             items = list(value) if is_many else None  # type: ignore[call-overload]
             if items is None or len(items) != member.length:

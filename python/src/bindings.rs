@@ -49,6 +49,20 @@ pub struct Bindings {
     pub threadgroup_memory: BTreeMap<u32, u32>,
 }
 
+impl Link {
+    fn uploaded_bytes(&self) -> u64 {
+        let Self::Packed(Packed { bytes, links }) = self else { return 0 };
+        bytes.len() as u64 + links.iter().map(|it| it.1.uploaded_bytes()).sum::<u64>()
+    }
+}
+
+impl Bindings {
+    /// How much is copied to the device for one command, and held until that has run.
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.buffers.values().flatten().map(Link::uploaded_bytes).sum()
+    }
+}
+
 pub fn misplaced() -> PyErr {
     usage("a buffer's slot takes no texture or sampler")
 }

@@ -4,6 +4,7 @@ use crate::bindings::{Binder, Bindings};
 use crate::engine::Engine;
 use crate::errors::{Raise, from_json, usage};
 use crate::files::Request;
+use crate::fork;
 use crate::images::Image;
 use crate::launcher::messages;
 use crate::memory::Memory;
@@ -91,7 +92,7 @@ impl Painter {
             };
             let (translated, is_from_cache) = translated.raise()?;
             let load = |queue: &Queue| {
-                queue.check_process()?;
+                fork::claim_driver()?;
                 queue.runtime.render_pipeline(&translated).raise()
             };
             let (pipeline, reflection) =
@@ -138,7 +139,7 @@ impl Painter {
         targets.colors.extend(scene.color.on_device().map(|it| (0, Attachment::new(it))));
         targets.depth_stencil =
             scene.depth.as_ref().and_then(Image::on_device).map(Attachment::new);
-        queue.record(0, |commands| {
+        queue.record(scene.vertex.uploaded_bytes() + scene.fragment.uploaded_bytes(), |commands| {
             let device = (&self.engine, &queue.runtime);
             let vertex = Binder::bind(device, commands, &scene.vertex)?;
             let fragment = Binder::bind(device, commands, &scene.fragment)?;

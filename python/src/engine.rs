@@ -1,6 +1,7 @@
 //! What runs shaders: a Vulkan device, or the reference engine.
 
 use crate::errors::{Raise, to_json, usage};
+use crate::fork;
 use crate::queue::Queue;
 use metal2vulkan::engine::Device;
 use metal2vulkan::{DiskCache, Options, VulkanVersion};
@@ -23,6 +24,7 @@ struct Parts {
 impl Engine {
     #[staticmethod]
     fn vulkan(py: Python<'_>, name: Option<&str>, cache: Option<PathBuf>) -> PyResult<Self> {
+        fork::claim_driver()?;
         py.detach(|| {
             let cache = cache.map(DiskCache::new);
             let device = Device::choose(name, VulkanVersion::V1_3).raise()?;
@@ -41,6 +43,7 @@ impl Engine {
 
     #[staticmethod]
     fn names(py: Python<'_>) -> PyResult<Vec<String>> {
+        fork::claim_driver()?;
         py.detach(|| Ok(Device::list().raise()?.into_iter().map(|it| it.name).collect()))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::engine::Engine;
 use crate::errors::{Raise, from_json, lock};
+use crate::fork;
 use metal2vulkan::Format;
 use metal2vulkan::engine::Texture as Texels;
 use metal2vulkan::reflection::{Dimension, SamplerState};
@@ -135,7 +136,7 @@ impl SamplerHandle {
         members.extend(from_json::<serde_json::Map<_, _>>(changes)?);
         let state = from_json(&crate::errors::to_json(&members)?)?;
         let create = |queue: &crate::queue::Queue| {
-            queue.check_process()?;
+            fork::claim_driver()?;
             queue.runtime.sampler(state).raise()
         };
         let on_device = py.detach(|| engine.queue().map(create).transpose())?;

@@ -4,6 +4,7 @@ use crate::bindings::{Binder, Bindings};
 use crate::engine::Engine;
 use crate::errors::{Raise, usage};
 use crate::files::{Module, Request};
+use crate::fork;
 use crate::snapshot::Snapshot;
 use metal2vulkan::Error;
 use metal2vulkan::engine::Launch;
@@ -36,7 +37,7 @@ impl Launcher {
         py.detach(|| {
             let module = request.module(engine.cache())?;
             let load = |queue: &crate::queue::Queue| {
-                queue.check_process()?;
+                fork::claim_driver()?;
                 queue.runtime.kernel(&module.shader).raise()
             };
             let kernel = engine.queue().map(load).transpose()?;
@@ -61,7 +62,7 @@ impl Launcher {
             return Err(usage("this needs a Vulkan device, and not the reference engine"));
         };
         py.detach(|| {
-            queue.record(0, |commands| {
+            queue.record(bindings.uploaded_bytes(), |commands| {
                 let bound = Binder::bind((&self.engine, &queue.runtime), commands, &bindings)?;
                 commands.dispatch(kernel, &bound, grid, threadgroup).raise()
             })

@@ -9,6 +9,7 @@ mod drawing;
 mod engine;
 mod errors;
 mod files;
+mod fork;
 mod images;
 mod launcher;
 mod memory;

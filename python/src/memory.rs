@@ -46,6 +46,12 @@ impl Memory {
         })
     }
 
+    /// Where it starts in its allocation.
+    #[getter]
+    fn offset(&self) -> u64 {
+        self.range.start
+    }
+
     fn part(&self, start: u64, length: u64, code: u32) -> PyResult<Self> {
         let end = start.checked_add(length).filter(|&end| end <= self.length());
         let end = end.ok_or_else(|| usage("this range lies outside its buffer"))?;
@@ -86,7 +92,7 @@ fn zeros(length: u64) -> PyResult<Vec<u8>> {
 }
 
 impl Memory {
-    fn length(&self) -> u64 {
+    pub fn length(&self) -> u64 {
         self.range.end - self.range.start
     }
 

@@ -1,10 +1,11 @@
 //! The commands that have been recorded for one device, and those that are on their way.
 
-use crate::errors::{Raise, lock, usage};
+use crate::errors::{Raise, lock};
+use crate::fork;
 use metal2vulkan::runtime::{Commands, Runtime, Submission};
 use pyo3::prelude::*;
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// Commands are submitted once there are this many, so that the device works while Python records.
@@ -18,8 +19,6 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 pub struct Queue {
     pub runtime: Runtime,
-    /// A driver's threads do not survive a fork.
-    process: u32,
     state: Mutex<State>,
 }
 
@@ -37,9 +36,7 @@ impl State {
     fn submit(&mut self) -> PyResult<()> {
         (self.commands, self.bytes) = (0, 0);
         self.sent.extend(self.open.take().map(Commands::submit).transpose().raise()?);
-        while self.sent.len() > MOST_BATCHES
-            || self.sent.front().is_some_and(Submission::is_finished)
-        {
+        while self.sent.front().is_some_and(Submission::is_finished) {
             self.finish_oldest()?;
         }
         Ok(())
@@ -53,14 +50,7 @@ impl State {
 
 impl Queue {
     pub fn new(runtime: Runtime) -> Self {
-        Self { runtime, process: std::process::id(), state: Mutex::default() }
-    }
-
-    pub fn check_process(&self) -> PyResult<()> {
-        if std::process::id() == self.process {
-            return Ok(());
-        }
-        Err(usage("this device was opened before a fork, by another process; open a new one"))
+        Self { runtime, state: Mutex::default() }
     }
 
     /// Records a command, which holds back `bytes` of memory.
@@ -69,8 +59,9 @@ impl Queue {
         bytes: u64,
         command: impl FnOnce(&mut Commands) -> PyResult<()>,
     ) -> PyResult<()> {
-        self.check_process()?;
-        let state = &mut *lock(&self.state);
+        fork::claim_driver()?;
+        let mut locked = lock(&self.state);
+        let state = &mut *locked;
         let commands = match &mut state.open {
             Some(commands) => commands,
             None => state.open.insert(self.runtime.commands().raise()?),
@@ -79,10 +70,10 @@ impl Queue {
         state.commands += 1;
         state.bytes = state.bytes.saturating_add(bytes);
         if state.commands >= BATCH_COMMANDS || state.bytes >= BATCH_BYTES {
-            state.submit()
-        } else {
-            Ok(())
+            state.submit()?;
+            self.wait_for_all_but(MOST_BATCHES, locked)?;
         }
+        Ok(())
     }
 
     /// Counts new memory, which open commands would hold back once it is dropped.
@@ -90,25 +81,46 @@ impl Queue {
         self.record(bytes, |_| Ok(()))
     }
 
-    /// Waits for all that has been recorded so far. Ctrl-C ends the wait, and not the work.
+    /// Waits for all that has been recorded so far.
     pub fn finish(&self, py: Python<'_>) -> PyResult<()> {
-        self.check_process()?;
-        let goal = py.detach(|| {
+        fork::claim_driver()?;
+        py.detach(|| {
             let mut state = lock(&self.state);
-            state.submit().map(|()| state.finished + state.sent.len() as u64)
-        })?;
-        let wait_a_while = || {
-            let mut state = lock(&self.state);
-            while state.finished < goal
-                && state.sent.front().is_some_and(|it| it.wait_for(PATIENCE))
-            {
+            state.submit()?;
+            self.wait_for_all_but(0, state)
+        })
+    }
+
+    /// Waits for the batches that have been sent, except the newest `spared`. Ctrl-C ends the wait,
+    /// and not the work.
+    fn wait_for_all_but<'a>(
+        &'a self,
+        spared: usize,
+        mut state: MutexGuard<'a, State>,
+    ) -> PyResult<()> {
+        let goal = state.finished + state.sent.len().saturating_sub(spared) as u64;
+        while state.finished < goal {
+            if state.sent.front().is_some_and(|it| it.wait_for(PATIENCE)) {
                 state.finish_oldest()?;
+            } else {
+                drop(state);
+                Python::attach(|py| py.check_signals())?;
+                state = lock(&self.state);
             }
-            PyResult::Ok(state.finished >= goal)
-        };
-        while !py.detach(wait_a_while)? {
-            py.check_signals()?;
         }
         Ok(())
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        let state = std::mem::take(self.state.get_mut().unwrap_or_else(PoisonError::into_inner));
+        if fork::is_driver_inherited() {
+            // Ending the commands or the device would wait for threads that only the parent has.
+            std::mem::forget((state, self.runtime.clone()));
+        } else {
+            // This waits for the device.
+            Python::try_attach(|py| py.detach(|| drop(state)));
+        }
     }
 }

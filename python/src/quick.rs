@@ -11,12 +11,17 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyTuple, PyType};
 
+/// A longer list is left to the package, which counts the memory that it takes.
+const MOST_NUMBERS: usize = 1024;
+
 /// A buffer argument.
 #[derive(FromPyObject)]
 struct Slot {
     index: u32,
     /// The codes of the buffers that fit.
     codes: Vec<u32>,
+    /// The bytes that a buffer must have.
+    least_bytes: u64,
     /// NumPy's kind and the size of its numbers, if it may be given some.
     numbers: Option<(char, usize)>,
     /// It may be given several.
@@ -95,7 +100,8 @@ impl Shortcut {
                 let memory = value.getattr(intern!(py, "_memory")).ok()?;
                 let memory = memory.cast_exact::<Memory>().ok()?.get();
                 self.launcher.get().engine.check_owns(&memory.engine).ok()?;
-                slot.codes.contains(&memory.code).then_some(())?;
+                (slot.codes.contains(&memory.code) && memory.length() >= slot.least_bytes)
+                    .then_some(())?;
                 bound.buffer(slot.index, memory.on_device.as_ref()?);
                 continue;
             }
@@ -103,9 +109,10 @@ impl Shortcut {
             let (mut push, mut count) =
                 (|it: Bound<'_, PyAny>| push_number(&mut bytes, slot.numbers?, &it), 0);
             match items(&value) {
-                Some(items) if slot.is_array => {
-                    items.inspect(|_| count += 1).try_for_each(push).filter(|()| count > 0)?
-                }
+                Some(items) if slot.is_array => items
+                    .inspect(|_| count += 1)
+                    .try_for_each(push)
+                    .filter(|()| (1..=MOST_NUMBERS).contains(&count))?,
                 _ => push(value)?,
             }
             bound.bytes(slot.index, &bytes);

@@ -29,7 +29,10 @@ def run_python(code, *args):
     """What a new interpreter prints. It must end normally."""
     start = "import sys, numpy as np, metal2vulkan\n"
     done = subprocess.run(
-        [sys.executable, "-c", start + code, *map(str, args)], capture_output=True, text=True
+        [sys.executable, "-c", start + code, *map(str, args)],
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()

@@ -121,3 +121,9 @@ def test_too_much_memory_is_refused(device):
             device.zeros(shape)
     with pytest.raises(IndexError):
         device.zeros(4)[4]
+
+
+def test_a_buffer_is_true_or_false_as_an_array_is(device):
+    assert (bool(device.zeros(1)), bool(device.buffer([2]))) == (False, True)
+    with pytest.raises(ValueError, match="ambiguous"):
+        bool(device.zeros(2))

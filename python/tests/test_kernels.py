@@ -90,8 +90,18 @@ def test_vectors_of_three_get_their_padding(device, shaders):
     for points in [[[1, 2, 3], [4, 5, 6]], device.buffer([[1, 2, 3, 9], [4, 5, 6, 9]], "f4")]:
         total({"points": points, "out": out}, 2, 2)
         assert out.numpy().tolist() == [6, 15]
-    with refused("`points`", "float3", "room of 4"):
-        total({"points": device.zeros((4, 3)), "out": out}, 2, 2)
+    for shape in [(4, 3), (4, 2), (2, 6)]:
+        with refused("`points`", "float3", "room of 4"):
+            total({"points": device.zeros(shape), "out": out}, 2, 2)
+
+
+def test_a_declaration_that_is_an_expression_takes_any_type_of_its_size(device):
+    add = device.library(corpus("torch-2.14")).kernel("add_dense_float_float")
+    x, out = np.array([1.5, 2], "f4"), device.zeros(2, "f4")
+    add({0: out, 1: x, 2: x}, 2, 2)
+    assert out.numpy().tolist() == [3, 4]
+    with refused("`out`", "decltype", "a type of 4 bytes, and not float16"):
+        add({0: device.zeros(4, "f2"), 1: x, 2: x}, 2, 2)
 
 
 def test_pointers_lead_to_buffers_and_to_values(device, shaders):
@@ -99,6 +109,22 @@ def test_pointers_lead_to_buffers_and_to_values(device, shaders):
     links = {"from": values[:2], "to": values[2:], "inner": {"bias": 0.5}}
     shaders.kernel("follow")({"links": links}, 2, 2)
     assert values.numpy().tolist() == [1, 2, 1.5, 2.5]
+    askew = values.view("u1")[1:9].view("f4")
+    with refused("`links.from`", "multiple of 4 bytes, and not at 1"):
+        shaders.kernel("follow")({"links": links | {"from": askew}}, 2, 2)
+
+
+def test_a_write_to_an_argument_buffer_is_not_lost(device):
+    head, follow, rest = SHADERS.read_text().partition("define void @follow(ptr addrspace(2)")
+    text = head + follow.replace("(2)", "(1)") + rest.replace("(2) %links", "(1) %links")
+    declared = '"air.{}", !"air.address_space", i32 {}, !"air.struct_type_info", !22,'
+    text = text.replace(declared.format("read", 2), declared.format("read_write", 1))
+    links = {"from": [1.0], "to": device.zeros(1), "inner": {"bias": 1}}
+    device.library(text.encode()).kernel("follow")({"links": links}, 1, 1)
+    assert links["to"].numpy()[0] == 2
+    text = text.replace("  %source =", "  store i64 0, ptr addrspace(1) %links\n  %source =")
+    with refused("writes `links`", kind=metal2vulkan.UnsupportedError):
+        device.library(text.encode()).kernel("follow")({"links": links}, 1, 1)
 
 
 def test_a_buffer_is_a_tensor(device):
@@ -216,7 +242,7 @@ def test_a_kernel_shows_its_signature(shaders):
         (lambda d: {"gain": True}, ["`gain`", "cannot be float32"]),
         (lambda d: {"gain": 1e39}, ["`gain`", "too large"]),
         (lambda d: {"gain": [1.0, 2.0]}, ["`gain`", "4 bytes", "given 8"]),
-        (lambda d: {"gain": d.zeros(0)}, ["gain", "4"]),
+        (lambda d: {"gain": d.zeros(0)}, ["`gain`", "const float &", "4 bytes", "given 0"]),
         (lambda d: {"gain": d.sampler()}, ["`gain`", "Sampler"]),
         (lambda d: {"offsets": [1.0, 2.0]}, ["`offsets`", "const short *", "cannot be int16"]),
         (lambda d: {"offsets": [1, 32768]}, ["`offsets`", "32768 is outside"]),

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import ROOT, SHADERS, refused, run_python
+from support import ROOT, SHADERS, corpus, refused, run_python
 
 import metal2vulkan
 
@@ -67,19 +67,81 @@ print("queued")
     assert run_python(START + code, SHADERS) == "queued"
 
 
-def test_a_forked_child_is_told_to_open_its_own_device():
+def test_a_forked_child_is_refused_and_leaves_its_parent_whole(monkeypatch):
+    # When a process ends, the validation layer waits for a thread that a child does not have.
+    monkeypatch.delenv("VK_INSTANCE_LAYERS", raising=False)
     code = """
-import os
-values = device.zeros(1)
+import os, signal
+values, scale = device.buffer([1.0], "f4"), shaders.kernel("scale")
+def double():
+    scale({0: values, 1: values, 2: 2.0, 5: [0, 0]}, 1, 1)
+for _ in range(130):
+    device.zeros(1)
+double()
 if os.fork() == 0:
-    try:
-        values.numpy()
-    except metal2vulkan.UsageError as error:
-        print(error, flush=True)
-    os._exit(0)
-os.wait()
+    signal.alarm(60)
+    for use in [values.numpy, metal2vulkan.Device]:
+        try:
+            use()
+        except metal2vulkan.Error as error:
+            print(error, flush=True)
+    del values, scale, shaders, device
+    sys.exit()
+status = os.wait()[1]
+double()
+print(status, values.numpy())
 """
-    assert "opened before a fork" in run_python(START + code, SHADERS)
+    *errors, parent = run_python(START + code, SHADERS).splitlines()
+    assert ["opened before a fork" in it for it in errors] == [True, True]
+    assert parent == "0 [4.]"
+
+
+def test_forked_workers_share_an_open_library():
+    code = """
+import multiprocessing
+library = metal2vulkan.Library(sys.argv[1])
+def name_of(name):
+    return library.describe(name)["name"]
+names = library.names()[:4000]
+with multiprocessing.get_context("fork").Pool(4) as pool:
+    print(pool.map(name_of, names) == names)
+"""
+    assert run_python(code, corpus("mlx-0.32/mlx.metallib")) == "True"
+
+
+def test_arrays_that_launches_take_do_not_pile_up():
+    code = """
+import resource
+def most_mebibytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+large, out = np.ones(4 << 20, "f4"), device.zeros(4)
+before = most_mebibytes()
+for _ in range(100):
+    shaders.kernel("scale")({0: large, 1: out, 2: 1.0, 5: [1, 1]}, 4, 4)
+print(most_mebibytes() - before)
+"""
+    # The launches take 1,600 MiB in all.
+    assert int(run_python(START + code, SHADERS)) < 800
+
+
+def test_ctrl_c_ends_a_launch_that_waits_for_room_in_the_queue():
+    code = """
+import os, signal
+values, scale = device.zeros(4), shaders.kernel("scale")
+given = {0: values, 1: values, 2: 1.0, 5: [1, 1]}
+scale(given, 256, 256)
+device.wait()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.alarm(1)
+try:
+    # These would take the driver hours.
+    while True:
+        scale(given, (1 << 23, 1 << 8), 256)
+except KeyboardInterrupt:
+    print("interrupted", flush=True)
+    os._exit(0)
+"""
+    assert run_python(START + code, SHADERS) == "interrupted"
 
 
 def test_a_kernel_that_traces_rays_is_refused(vulkan):

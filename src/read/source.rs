@@ -8,7 +8,7 @@ use super::excerpts::Excerpts;
 use crate::error::{Error, Result};
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -71,13 +71,24 @@ impl OpenFile {
 
     fn read(&self, range: Range<usize>) -> Result<Vec<u8>> {
         let mut bytes = vec![0; range.len()];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let start = SeekFrom::Start(range.start as u64);
-        let read = file.seek(start).and_then(|_| file.read_exact(&mut bytes));
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = read_at(&file, &mut bytes, range.start as u64);
         drop(file);
         self.check_unchanged()?;
         read.map(|()| bytes).map_err(unreadable)
     }
+}
+
+/// It leaves the file's position alone, since processes that were forked from this one share that.
+#[cfg(unix)]
+fn read_at(file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
+    io::Read::read_exact(&mut file, bytes)
 }
 
 pub fn unreadable(error: io::Error) -> Error {

@@ -51,7 +51,7 @@ fn index_of(wanted: &str, names: &[&str]) -> Result<usize> {
         [] => "no device matches",
         _ => "several devices match",
     };
-    let all = listing(names.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")));
+    let all = listing(names.iter().enumerate().map(|(index, name)| format!("`{name}` ({index})")));
     Err(Error::usage(format!("{fault} `{wanted}`; this machine has {all}")))
 }
 
@@ -116,7 +116,7 @@ fn a_device_is_chosen_by_its_index_or_a_part_of_its_name() {
     for (wanted, index) in [("0", 0), ("2", 2), ("arc", 2), ("770", 2), ("GeForce RTX 3080", 0)] {
         assert_eq!(index_of(wanted, &names), Ok(index), "{wanted}");
     }
-    let list = "this machine has 0 `GeForce RTX 3080`, 1 `GeForce RTX 3080 Ti`, 2 `Intel Arc A770`";
+    let list = "has `GeForce RTX 3080` (0), `GeForce RTX 3080 Ti` (1), `Intel Arc A770` (2)";
     for (wanted, fault) in [("7", "no device"), ("amd", "no device"), ("rtx", "several devices")] {
         let error = index_of(wanted, &names).unwrap_err().to_string();
         assert!(error.starts_with(fault) && error.ends_with(list), "{error}");

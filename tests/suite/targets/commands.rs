@@ -70,6 +70,6 @@ fn a_device_is_chosen_by_name_and_a_wrong_name_lists_them() {
         "census examples/saxpy.ll --check driver",
     ] {
         let outcome = command().words(start).words("--device 1").run();
-        outcome.refusal("no device matches `1`; this machine has 0 `llvmpipe");
+        outcome.refusal("no device matches `1`; this machine has `llvmpipe");
     }
 }

@@ -37,12 +37,15 @@ pub struct Shared {
     pub fresh: Mutex<BTreeSet<Fresh>>,
     retired: Mutex<Retired<Destructor>>,
     idle_frames: Mutex<Vec<Frame>>,
+    /// The process that made it.
+    process: u32,
 }
 
 impl Shared {
     pub fn new(gpu: Gpu) -> Result<Self> {
         let (zeros, spare, fresh, retired, idle_frames) = Default::default();
-        let mut this = Self { gpu, zeros, spare, fresh, retired, idle_frames };
+        let process = std::process::id();
+        let mut this = Self { gpu, zeros, spare, fresh, retired, idle_frames, process };
         if this.gpu.physical.has_memory {
             this.zeros = this.zeroed_buffer(256, Default::default())?;
             this.spare = this.zeroed_buffer(256, Default::default())?;
@@ -59,6 +62,10 @@ impl Shared {
 
     /// Destroys something once no recording can use it.
     pub fn retire(&self, destroy: impl FnOnce(&Self) + Send + 'static) {
+        if std::process::id() != self.process {
+            // This is a forked child, and the object is still its parent's.
+            return std::mem::forget(destroy);
+        }
         lock(&self.retired).add(Box::new(destroy));
         self.collect();
     }
