@@ -139,7 +139,11 @@ def test_a_second_start_translates_nothing(small):
 
 
 def test_ctrl_c_ends_the_chat_quietly(small):
-    with start(small) as child:
+    # A shell's background job ignores this signal, and its children would too.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    child = start(small)
+    signal.signal(signal.SIGINT, before)
+    with child:
         while "translated" not in (line := child.stderr.readline()):
             assert line
         child.send_signal(signal.SIGINT)
