@@ -76,8 +76,9 @@ class Kernel:
         self._launcher = _native.Launcher(engine, request)
         self._module = self._launcher.module
         self._is_reference = engine.name == "reference"
-        self._signature = Signature(engine, description, self.reflection)
-        self._required_threadgroup = self.reflection["kernel"]["required_threadgroup"]
+        reflection = self.reflection
+        self._signature = Signature(engine, description, reflection)
+        self._required_threadgroup = reflection["kernel"]["required_threadgroup"]
         buffers = [it for it in self._signature.arguments if it.kind == "buffer"]
         positions: dict[Key, int] = {}
         for position, it in enumerate(buffers):

@@ -4,7 +4,6 @@ use crate::bindings::{Binder, Bindings};
 use crate::engine::Engine;
 use crate::errors::{Raise, from_json, usage};
 use crate::files::Request;
-use crate::fork;
 use crate::images::Image;
 use crate::launcher::messages;
 use crate::memory::Memory;
@@ -91,12 +90,8 @@ impl Painter {
                 None => descriptor.translate(&fragment.options).map(|it| (it, false)),
             };
             let (translated, is_from_cache) = translated.raise()?;
-            let load = |queue: &Queue| {
-                fork::claim_driver()?;
-                queue.runtime.render_pipeline(&translated).raise()
-            };
-            let (pipeline, reflection) =
-                (engine.queue().map(load).transpose()?, translated.reflection.to_json());
+            let pipeline = engine.create(|runtime| runtime.render_pipeline(&translated))?;
+            let reflection = translated.reflection.to_json();
             Ok(Self { engine, vertex, fragment, state, pipeline, reflection, is_from_cache })
         })
     }

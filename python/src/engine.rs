@@ -4,6 +4,7 @@ use crate::errors::{Raise, to_json, usage};
 use crate::fork;
 use crate::queue::Queue;
 use metal2vulkan::engine::Device;
+use metal2vulkan::runtime::Runtime;
 use metal2vulkan::{DiskCache, Options, VulkanVersion};
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -71,6 +72,16 @@ impl Engine {
 impl Engine {
     pub fn queue(&self) -> Option<&Queue> {
         self.0.queue.as_ref()
+    }
+
+    /// Makes something on the Vulkan device. The reference engine makes nothing.
+    pub fn create<T>(
+        &self,
+        make: impl FnOnce(&Runtime) -> metal2vulkan::Result<T>,
+    ) -> PyResult<Option<T>> {
+        let Some(queue) = self.queue() else { return Ok(None) };
+        fork::claim_driver()?;
+        make(&queue.runtime).raise().map(Some)
     }
 
     pub fn cache(&self) -> Option<&DiskCache> {

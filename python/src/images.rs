@@ -2,7 +2,6 @@
 
 use crate::engine::Engine;
 use crate::errors::{Raise, from_json, lock};
-use crate::fork;
 use metal2vulkan::Format;
 use metal2vulkan::engine::Texture as Texels;
 use metal2vulkan::reflection::{Dimension, SamplerState};
@@ -135,11 +134,7 @@ impl SamplerHandle {
             from_json(&crate::errors::to_json(&SamplerState::default())?)?;
         members.extend(from_json::<serde_json::Map<_, _>>(changes)?);
         let state = from_json(&crate::errors::to_json(&members)?)?;
-        let create = |queue: &crate::queue::Queue| {
-            fork::claim_driver()?;
-            queue.runtime.sampler(state).raise()
-        };
-        let on_device = py.detach(|| engine.queue().map(create).transpose())?;
+        let on_device = py.detach(|| engine.create(|runtime| runtime.sampler(state)))?;
         Ok(Self { engine, state, on_device })
     }
 }

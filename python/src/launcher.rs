@@ -4,7 +4,6 @@ use crate::bindings::{Binder, Bindings};
 use crate::engine::Engine;
 use crate::errors::{Raise, usage};
 use crate::files::{Module, Request};
-use crate::fork;
 use crate::snapshot::Snapshot;
 use metal2vulkan::Error;
 use metal2vulkan::engine::Launch;
@@ -36,11 +35,7 @@ impl Launcher {
     fn new(py: Python<'_>, engine: Engine, request: Request) -> PyResult<Self> {
         py.detach(|| {
             let module = request.module(engine.cache())?;
-            let load = |queue: &crate::queue::Queue| {
-                fork::claim_driver()?;
-                queue.runtime.kernel(&module.shader).raise()
-            };
-            let kernel = engine.queue().map(load).transpose()?;
+            let kernel = engine.create(|runtime| runtime.kernel(&module.shader))?;
             Ok(Self { engine, request, module, kernel })
         })
     }
