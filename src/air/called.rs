@@ -140,10 +140,10 @@ pub fn wanted_symbol<'f>(types: &Types, function: &'f Function) -> Option<&'f st
     (!is_built_in).then(|| name.strip_suffix(".MTL_VISIBLE_FN_REF").unwrap_or(name))
 }
 
-/// Whether any argument or member in the module has this attribute.
-pub fn has_attribute(module: &Module, attribute: &str) -> bool {
+/// Whether any argument or member in the module has one of these attributes.
+pub fn has_attribute(module: &Module, attributes: &[&str]) -> bool {
     let mut operands = module.metadata.nodes.values().flat_map(|node| &node.operands);
-    operands.any(|operand| matches!(operand, Meta::String(word) if &**word == attribute))
+    operands.any(|operand| matches!(operand, Meta::String(word) if attributes.contains(&&**word)))
 }
 
 /// An intrinsic that works on a function table.

@@ -281,6 +281,11 @@ impl Stage {
         (self != Self::DynamicLibrary).then(|| format!("air.{name}"))
     }
 
+    /// Whether it is drawn in threadgroups.
+    pub(crate) fn is_mesh_or_object(self) -> bool {
+        self.info().is_drawn && self.info().has_threadgroups
+    }
+
     /// Whether only other functions call a function of this stage.
     pub(crate) fn is_called(self) -> bool {
         self.info().vulkan.is_none()

@@ -158,6 +158,21 @@ const FORMATS: &[Row] = {
 };
 
 impl Format {
+    /// The format of the one texture that holds a depth, a stencil or both.
+    #[cfg(feature = "engines")]
+    pub(crate) fn joint([depth, stencil]: [Option<Self>; 2]) -> Option<Self> {
+        match (depth, stencil) {
+            (Some(depth), Some(_)) => Some(Self { channels: Channels::DepthStencil, ..depth }),
+            _ => depth.or(stencil),
+        }
+    }
+
+    /// The same for each of the two that is present, as a pipeline names them.
+    #[cfg(feature = "engines")]
+    pub(crate) fn each_joint(parts: [Option<Self>; 2]) -> [Option<Self>; 2] {
+        parts.map(|part| part.and(Self::joint(parts)))
+    }
+
     /// `rgba8unorm`
     pub const RGBA8: Self = Self::new(Channels::Rgba, 8, Encoding::Unorm);
     pub(crate) const A8: Self = Self::new(Channels::A, 8, Encoding::Unorm);

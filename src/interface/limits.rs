@@ -75,7 +75,7 @@ pub struct GroupLimits {
 impl DeviceLimits {
     /// The same, with the limits on the threadgroups of a stage in place of a kernel's.
     pub(crate) fn of_stage(&self, stage: Stage, payload_bytes: u32) -> Self {
-        if !stage.info().is_drawn {
+        if !stage.is_mesh_or_object() {
             return *self;
         }
         let own = self.meshes.groups_of(stage);

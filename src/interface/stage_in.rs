@@ -137,17 +137,25 @@ impl AttributeSource {
     }
 }
 
-/// Without a layout, the attributes that are read take the free buffers in turn, from the last down.
+/// The buffers that no argument takes, from the last down.
+pub(crate) fn free_buffers(
+    entry: &EntryPoint,
+    number: impl Fn(Number) -> u32,
+) -> impl Iterator<Item = u32> {
+    let takes = move |argument: &Argument, slot: u32| {
+        matches!(&argument.role, Role::Buffer(it)
+            if slot.checked_sub(number(it.slot)).is_some_and(|past| past < number(it.count)))
+    };
+    (0..BUFFERS).rev().filter(move |&slot| !entry.arguments.iter().any(|it| takes(it, slot)))
+}
+
+/// Without a layout, the attributes that are read take the free buffers in turn.
 pub(crate) fn own_buffer(
     entry: &EntryPoint,
     index: Number,
     number: impl Fn(Number) -> u32,
 ) -> Option<u32> {
-    let takes = |argument: &Argument, slot: u32| {
-        matches!(&argument.role, Role::Buffer(it)
-            if slot.checked_sub(number(it.slot)).is_some_and(|past| past < number(it.count)))
-    };
-    let free = (0..BUFFERS).rev().filter(|&slot| !entry.arguments.iter().any(|it| takes(it, slot)));
+    let free = free_buffers(entry, number);
     let read = entry.all_inputs().filter(|it| !it.idle).filter_map(|it| match it.role {
         Role::StageIn(index) | Role::Io(Io::Attribute(index)) => Some(index),
         _ => None,

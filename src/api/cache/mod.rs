@@ -165,9 +165,13 @@ impl Cached for Shader {
         options: &Options,
     ) -> Option<Self> {
         options.device.iter().try_for_each(|device| device.check(&reflection)).ok()?;
-        let shader = Self::restore(modules.pop()?, reflection).ok()?;
-        emit::validate(&shader, validator).ok().map(|()| shader)
+        validated(modules.pop()?, reflection, validator)
     }
+}
+
+fn validated(words: Vec<u32>, reflection: Reflection, validator: &Validator) -> Option<Shader> {
+    let shader = Shader::restore(words, reflection).ok()?;
+    emit::validate(&shader, validator).ok().map(|()| shader)
 }
 
 impl Cached for Pipeline {
@@ -187,9 +191,10 @@ impl Cached for Pipeline {
     ) -> Option<Self> {
         (modules.len() == reflection.stages.len()).then_some(())?;
         options.device.iter().try_for_each(|device| device.check_pipeline(&reflection)).ok()?;
-        let stages = modules.into_iter().zip(&reflection.stages).map(|(words, stage)| {
-            Shader::restored(vec![words], stage.clone(), validator, options).map(|it| it.words)
-        });
+        let stages = modules
+            .into_iter()
+            .zip(&reflection.stages)
+            .map(|(words, stage)| validated(words, stage.clone(), validator).map(|it| it.words));
         Some(Self { modules: stages.collect::<Option<_>>()?, reflection })
     }
 }

@@ -3,8 +3,8 @@
 use super::state;
 use crate::cli::stages::{self, Drawn};
 use crate::engines::launch::Draw;
-use crate::engines::vulkan::{Device, joint_format};
-use crate::interface::RenderState;
+use crate::engines::vulkan::Device;
+use crate::interface::{Format, RenderState};
 use crate::{Options, Reflection, Stage};
 use anyhow::{Context, Result};
 
@@ -20,8 +20,7 @@ pub fn draw(
     if draws_vertices {
         state.vertex_layout = Some(state::vertex_layout(draw));
     } else {
-        let parts = [state.depth, state.stencil];
-        [state.depth, state.stencil] = parts.map(|it| it.and(joint_format(parts)));
+        [state.depth, state.stencil] = Format::each_joint([state.depth, state.stencil]);
     }
     let descriptor = functions.descriptor(state);
     let blame = |failure| stages::blame(&functions.all(), failure);

@@ -10,7 +10,7 @@ use crate::engines::launch::job::Job;
 use crate::engines::launch::names::{Names, split_offset};
 use crate::engines::launch::npy::Declared;
 use crate::engines::launch::{Attribute, Draw, Launch, words};
-use crate::interface::{Pipeline, VertexLayout};
+use crate::interface::{BUFFERS, Pipeline, VertexLayout};
 use crate::{Reflection, Stage};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
@@ -19,8 +19,6 @@ use std::path::Path;
 /// An attribute that comes with its own values gets a buffer of its own, numbered from here by the
 /// attribute's index.
 const OWN_BUFFERS: u32 = 1 << 20;
-/// How many buffers a function can have in Metal.
-const SLOTS: u32 = 31;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Memory")]
@@ -215,13 +213,13 @@ pub fn patch_layout(declared: &Pipeline, draw: &mut Draw) -> Result<VertexLayout
     taken.extend(draw.vertex.buffers.keys().chain(draw.vertex.same_buffers.keys()));
     taken
         .extend(draw.vertex.structures.keys().chain(draw.attributes.values().map(|it| &it.buffer)));
-    let mut free = (0..SLOTS).rev().filter(|slot| !taken.contains(slot));
+    let mut free = (0..BUFFERS).rev().filter(|slot| !taken.contains(slot));
     let mut layout = VertexLayout::default();
     for (&index, attribute) in &mut draw.attributes {
         let own = OWN_BUFFERS.saturating_add(index);
         if let Some(bytes) = draw.vertex.buffers.remove(&own) {
             attribute.buffer = free.next().with_context(|| {
-                format!("all {SLOTS} buffers are taken, so attribute {index} must share one")
+                format!("all {BUFFERS} buffers are taken, so attribute {index} must share one")
             })?;
             draw.vertex.buffers.insert(attribute.buffer, bytes);
         }

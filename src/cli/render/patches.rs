@@ -59,10 +59,7 @@ fn supplies<'p>(declared: &'p Pipeline, draw: &Draw) -> Result<Vec<Supply<'p>>> 
         let bytes = draw.vertex.buffers.get(&given.buffer).map(Vec::len);
         let bytes = bytes
             .with_context(|| format!("{about}, whose buffer {} the draw lacks", given.buffer))?;
-        let values = match bytes.checked_sub(given.start(0) + given.format.bytes()) {
-            Some(spare) => spare.checked_div(given.stride as usize).map(|more| more as u32 + 1),
-            None => Some(0),
-        };
+        let values = given.values_in(bytes, 0);
         Ok(Supply { declared, per_instance: given.per_instance, values })
     };
     attributes::of_patches(declared).filter(|it| it.buffer.is_some()).map(supply).collect()

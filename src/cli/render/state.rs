@@ -204,13 +204,8 @@ impl Args {
     /// Sets the number of vertices, once the draw has its attributes.
     pub fn count_vertices(&self, draw: &mut Draw) {
         let room = |it: &Attribute| {
-            let spare = draw
-                .vertex
-                .buffers
-                .get(&it.buffer)?
-                .len()
-                .checked_sub(it.start(draw.base_vertex) + it.format.bytes())?;
-            Some(spare.checked_div(it.stride as usize)? as u32 + 1)
+            let bytes = draw.vertex.buffers.get(&it.buffer)?.len();
+            it.values_in(bytes, draw.base_vertex).filter(|&count| count > 0)
         };
         let most = draw.attributes.values().filter(|it| !it.per_instance).filter_map(room).min();
         draw.vertices = self.vertices.or(most).unwrap_or(3);

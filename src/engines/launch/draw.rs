@@ -182,6 +182,16 @@ impl Attribute {
     pub(crate) fn start(&self, element: u32) -> usize {
         self.offset as usize + self.stride as usize * element as usize
     }
+
+    /// How many values a buffer of this length has, from the value `first` on. With a stride of 0,
+    /// one that has any has no end of them.
+    #[cfg(feature = "cli")]
+    pub(crate) fn values_in(&self, bytes: usize, first: u32) -> Option<u32> {
+        match bytes.checked_sub(self.start(first) + self.format.bytes()) {
+            Some(spare) => spare.checked_div(self.stride as usize).map(|more| more as u32 + 1),
+            None => Some(0),
+        }
+    }
 }
 
 /// What the vertices of a [`Draw`] form.

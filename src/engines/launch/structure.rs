@@ -77,6 +77,14 @@ impl Geometry {
         }
     }
 
+    /// The corners of its primitives, which lie in memory as Vulkan takes them.
+    pub(crate) fn points(&self) -> &[[f32; 3]] {
+        match &self.shapes {
+            Shapes::Triangles(triangles) => triangles.as_flattened(),
+            Shapes::Boxes(boxes) => boxes.as_flattened(),
+        }
+    }
+
     /// The bytes of one primitive's data.
     pub(crate) fn data_stride(&self) -> usize {
         self.data.len().checked_div(self.count()).unwrap_or(0)
@@ -86,19 +94,14 @@ impl Geometry {
     pub(crate) fn check_all(geometries: &[Self]) -> Result<()> {
         let kind = |it: &Self| std::mem::discriminant(&it.shapes);
         for (index, geometry) in geometries.iter().enumerate() {
-            let (points, is_inverted) = match &geometry.shapes {
-                Shapes::Triangles(all) => (all.as_flattened(), false),
-                Shapes::Boxes(all) => (
-                    all.as_flattened(),
-                    all.iter().any(|[least, most]| (0..3).any(|axis| least[axis] > most[axis])),
-                ),
-            };
+            let is_inverted = matches!(&geometry.shapes, Shapes::Boxes(all)
+                if all.iter().any(|[least, most]| (0..3).any(|axis| least[axis] > most[axis])));
             let (bytes, count) = (geometry.data.len(), geometry.count());
             let fault = match () {
                 _ if kind(geometry) != kind(&geometries[0]) => {
                     "is not of the kind of the first: a structure has triangles or boxes".into()
                 }
-                _ if !points.as_flattened().iter().all(|it| it.is_finite()) => {
+                _ if !geometry.points().as_flattened().iter().all(|it| it.is_finite()) => {
                     "has a coordinate that is not finite".into()
                 }
                 _ if is_inverted => "has a box whose least corner lies past its greatest".into(),

@@ -168,15 +168,9 @@ impl<'a> Machine<'a> {
         if !indirect {
             return Ok(pointers.map(Cell::exact).collect());
         }
-        let table =
-            pointers.flat_map(u64::to_le_bytes).map(|value| Byte::given(value, 0)).collect();
-        self.objects.push(Object::new(
-            ObjectKind::Constant,
-            format!("`{}`", argument.name),
-            table,
-            false,
-        ));
-        Ok(vec![Cell::exact(address(self.objects.len() - 1))])
+        let table = Vec::from_iter(pointers.flat_map(u64::to_le_bytes));
+        let table = self.add_constant(format!("`{}`", argument.name), &table);
+        Ok(vec![Cell::exact(address(table))])
     }
 
     /// Copies the bytes that were written into the launch.

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::interface::Options;
 use crate::ir::*;
 use crate::limits;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 use tails::Tails;
 
@@ -186,9 +186,10 @@ impl<'m> Code<'m> {
                 code.flatten(id, initial, 0)?;
             }
         }
-        let mut functions = code.gather_constants(in_tables)?;
+        let barriers = barrier_functions(module);
+        let mut functions = code.gather_constants(in_tables, &barriers)?;
         functions.iter().try_for_each(|&function| code.check_traces_nothing(function))?;
-        functions.extend(code.gather_constants(roots)?);
+        functions.extend(code.gather_constants(roots, &barriers)?);
         code.registers = code.constants.len();
         for function in functions {
             code.lay_out(function, options.max_call_depth)?;
@@ -238,17 +239,18 @@ impl<'m> Code<'m> {
 
     /// Finds the functions that these reach and that are not yet known, and gives their constants
     /// registers.
-    fn gather_constants(&mut self, mut work: Vec<FunctionId>) -> Result<Vec<FunctionId>> {
-        if work.is_empty() {
-            return Ok(work);
-        }
-        let (mut found, barriers) = (Vec::new(), barrier_functions(self.module));
+    fn gather_constants(
+        &mut self,
+        mut work: Vec<FunctionId>,
+        barriers: &EntitySet<FunctionId>,
+    ) -> Result<Vec<FunctionId>> {
+        let mut found = Vec::new();
         while let Some(function) = work.pop() {
             let Some(body) = &self.module.functions[function].body else { continue };
             if !self.routine(function).order.blocks.is_empty() {
                 continue;
             }
-            let order = BlockOrder::new(body, &barriers);
+            let order = BlockOrder::new(body, barriers);
             for &block in &order.blocks {
                 for value in uses(body, block) {
                     value.as_const().map(|constant| self.constant(constant)).transpose()?;

@@ -223,6 +223,20 @@ impl<'a> Machine<'a> {
         &self.code.routine(self.code.entry.function).blocks[Block::ENTRY].params
     }
 
+    /// Adds an object that holds these bytes and cannot be written, and gives its number.
+    pub fn add_constant(&mut self, name: String, bytes: &[u8]) -> usize {
+        let bytes = bytes.iter().map(|&value| Byte::given(value, 0)).collect();
+        self.objects.push(Object::new(ObjectKind::Constant, name, bytes, false));
+        self.objects.len() - 1
+    }
+
+    /// Adds an object that all the threads of a threadgroup share, and gives its number.
+    pub fn add_shared(&mut self, name: String, bytes: Vec<Byte>, capacity: usize) -> usize {
+        let object = Object::new(ObjectKind::Threadgroup, name, bytes, true);
+        self.objects.push(Object { capacity, ..object });
+        self.objects.len() - 1
+    }
+
     /// The object of a buffer. One that the launch does not give is empty.
     pub fn open_buffer(&mut self, index: u32, name: &str, writable: bool) -> usize {
         let known = self.objects.iter().position(|object| object.kind == ObjectKind::Buffer(index));

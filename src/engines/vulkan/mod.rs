@@ -12,8 +12,6 @@ pub mod runtime;
 mod status;
 
 pub use device::Device;
-#[cfg(feature = "cli")]
-pub use once::joint_format;
 
 /// Turns off Mesa's shader cache if lavapipe's width is set. The cache does not tell widths apart,
 /// so code for another would give wrong values or crash. No other thread may have started.

@@ -135,7 +135,7 @@ impl DeviceDescription {
         self.check_limit(threads, "threads in a threadgroup", &limit("WorkGroupInvocations"))?;
         let shared = kernel.threadgroup_bytes.into();
         self.check_limit(shared, "bytes of threadgroup memory", &limit("SharedMemorySize"))?;
-        if !matches!(stage, Stage::Object | Stage::Mesh) {
+        if !stage.is_mesh_or_object() {
             return Ok(());
         }
         self.mesh_limits().check(reflection)?;

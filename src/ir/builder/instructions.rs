@@ -61,6 +61,17 @@ impl Builder<'_> {
         self.emit(Op::Load { align }, ty, &[pointer])
     }
 
+    /// Loads from some bytes past a pointer.
+    pub fn load_at(&mut self, ty: Type, base: Value, bytes: u64) -> Value {
+        let pointer = self.offset_bytes(base, bytes);
+        self.load(ty, pointer)
+    }
+
+    pub fn is_null(&mut self, pointer: Value) -> Value {
+        let null = self.zero(self.ty(pointer));
+        self.icmp(IntPredicate::Eq, pointer, null)
+    }
+
     /// Stores with the alignment of the value's scalar.
     pub fn store(&mut self, pointer: Value, value: Value) {
         let align = self.types().align(self.types().scalar(self.ty(value))) as u32;

@@ -50,7 +50,7 @@ pub fn run(
         reached.intersections.iter().map(|it| it.1).collect(),
     );
     let tables = [air::FUNCTION_TABLE, air::rays::records::table::ATTRIBUTE];
-    let linking = match tables.iter().any(|it| air::has_attribute(module, it)) {
+    let linking = match air::has_attribute(module, &tables) {
         true => Some(tables::describe(module, entry, &reached, catalogue.visible(module)?)?),
         false => None,
     };

@@ -97,7 +97,7 @@ pub fn walk(
     let roots = air::initialisers(module).unwrap_or_default().into_iter().chain([entry]);
     let pending = roots.map(Item::Function).collect();
     let mut walk = Walk { module, catalogue, reached, pending, seen, references, candidates };
-    if air::has_attribute(walk.module, air::rays::records::table::ATTRIBUTE) {
+    if air::has_attribute(walk.module, &[air::rays::records::table::ATTRIBUTE]) {
         walk.intersection_functions()?;
     }
     while let Some(item) = walk.pending.pop() {

@@ -27,10 +27,7 @@ pub fn define(module: &mut Module, function: FunctionId, op: TableOp) {
     b.loc = loc;
     let value = match op {
         TableOp::Null => b.zero(result),
-        TableOp::IsNull => {
-            let null = b.zero(b.ty(args[0]));
-            b.icmp(IntPredicate::Eq, args[0], null)
-        }
+        TableOp::IsNull => b.is_null(args[0]),
         TableOp::Size => b.load(Type::I32, args[0]),
         TableOp::Get => {
             let id = entry(b, args[0], args[1]);

@@ -149,9 +149,7 @@ impl<'a> Binder<'a> {
             // No call looks at these handles.
             Role::Mesh(_) if self.entry.stage == air::Stage::Mesh => Ok(b.zero(param.ty)),
             Role::MeshGrid if self.entry.stage == air::Stage::Object => Ok(b.zero(param.ty)),
-            Role::Payload(declared)
-                if self.threadgroups.is_some() && self.entry.stage.info().is_drawn =>
-            {
+            Role::Payload(declared) if self.entry.stage.is_mesh_or_object() => {
                 self.payload(b, argument, declared, param.ty)
             }
             Role::Io(io) => self.stage_io.input(b, &mut self.resources, argument, io, param.ty),

@@ -13,7 +13,7 @@ use crate::passes::tessellation::handover::PatchWord;
 use spirv::{BuiltIn as Native, Decoration, ExecutionMode, GlslStd450Op, StorageClass};
 use std::cmp::Ordering;
 
-const CLIP_DISTANCES: usize = 8;
+pub(super) const CLIP_DISTANCES: u32 = 8;
 
 /// A built-in as Vulkan has it: its name, its scalar and its lanes.
 type Declaration = (Native, Type, u32);
@@ -248,7 +248,7 @@ impl StageIo<'_> {
 
     /// Metal may have several members for them, and Vulkan has one array.
     pub(super) fn write_clip_distances(&mut self, b: &mut Builder<'_>) -> Result<()> {
-        if self.clip_distances.len() > CLIP_DISTANCES {
+        if self.clip_distances.len() > CLIP_DISTANCES as usize {
             let message = format!("there are more clip distances than Metal's {CLIP_DISTANCES}");
             return Err(Error::malformed(message).at(self.entry.loc));
         }

@@ -1,5 +1,6 @@
 //! Declares the outputs of a mesh or an object function, which calls set and no result holds.
 
+use super::built_ins::CLIP_DISTANCES;
 use super::io::StageIo;
 use super::ports::{declared_port, variable};
 use crate::air::{Argument, Io, Mesh, Numeric, Role, Stage, Topology};
@@ -10,8 +11,6 @@ use crate::passes::facts::{MeshMember, MeshVariables};
 use crate::passes::formula::wide::wide_type;
 use crate::passes::threads::state::shared_words;
 use spirv::{BuiltIn as Native, Decoration, StorageClass};
-
-const CLIP_DISTANCES: u32 = 8;
 
 impl StageIo<'_> {
     pub(super) fn mesh_outputs(&mut self, b: &mut Builder<'_>) -> Result<()> {

@@ -99,7 +99,7 @@ impl StageIo<'_> {
         result: Value,
     ) -> Result<()> {
         let (entry, ty) = (self.entry, b.ty(result));
-        if entry.stage.info().is_drawn && entry.stage.info().has_threadgroups {
+        if entry.stage.is_mesh_or_object() {
             return self.mesh_outputs(b);
         }
         let parts: Vec<Value> = match b.types()[ty] {

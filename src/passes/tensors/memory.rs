@@ -35,11 +35,6 @@ pub struct Tensor {
     pub strides: Vec<Value>,
 }
 
-fn load_at(b: &mut Builder<'_>, ty: Type, base: Value, offset: u64) -> Value {
-    let pointer = b.offset_bytes(base, offset);
-    b.load(ty, pointer)
-}
-
 fn in_space(b: &mut Builder<'_>, pointer: Value, space: Space) -> Value {
     let ty = b.module.types.pointer(space);
     if b.ty(pointer) == ty { pointer } else { b.cast(CastOp::AddrSpace, pointer, ty) }
@@ -48,12 +43,12 @@ fn in_space(b: &mut Builder<'_>, pointer: Value, space: Space) -> Value {
 impl Tensor {
     fn read(b: &mut Builder<'_>, home: TensorHome, record: Value, rank: u32) -> Self {
         let mut words = |offset: &dyn Fn(u32) -> u64| {
-            (0..rank).map(|dimension| load_at(b, Type::I32, record, offset(dimension))).collect()
+            (0..rank).map(|dimension| b.load_at(Type::I32, record, offset(dimension))).collect()
         };
         let (extents, strides, space, first) = match home {
             TensorHome::Inline => {
                 let (extents, strides) = (words(&extent_at), words(&|it| extent_at(it) + 4));
-                (extents, strides, Space::GENERIC, load_at(b, Type::I64, record, FIRST_INDEX))
+                (extents, strides, Space::GENERIC, b.load_at(Type::I64, record, FIRST_INDEX))
             }
             TensorHome::Handle => {
                 let extents = words(&|it| HandleRecord(rank).extent(it));
@@ -84,7 +79,7 @@ impl Tensor {
         let kind = b.bits(kind).ok_or_else(|| air::tensor_operand_varies("kind of tensor"))?;
         let through_handle = |b: &mut Builder<'_>, offset| {
             let ty = b.module.types.pointer(Space::DEVICE);
-            let handle = load_at(b, ty, address, offset);
+            let handle = b.load_at(ty, address, offset);
             Self::read(b, TensorHome::Handle, handle, rank)
         };
         Ok(match TensorKind::from_code(kind)? {
@@ -229,7 +224,7 @@ fn indices(b: &mut Builder<'_>, array: Value, rank: u32, (sign, bits): IndexType
     let ty = b.module.types.int(bits.into());
     let count = if b.module.is_zero(array) { 0 } else { u64::from(rank) };
     let index = |dimension| {
-        let index = load_at(b, ty, array, dimension * u64::from(bits / 8));
+        let index = b.load_at(ty, array, dimension * u64::from(bits / 8));
         formula(b, &[index], |x| x[0].resize(32, sign).value)
     };
     (0..count).map(index).collect()
@@ -319,8 +314,7 @@ pub fn expand(
                 TensorHome::Handle => call.value(Role::Tensor)?,
                 TensorHome::Inline => Tensor::read(b, home, call.value(Role::Tensor)?, 0).data,
             };
-            let null = b.zero(b.ty(pointer));
-            b.icmp(IntPredicate::Eq, pointer, null)
+            b.is_null(pointer)
         }
     }))
 }

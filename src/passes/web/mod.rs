@@ -7,7 +7,7 @@
 
 use super::program::Program;
 use super::resources::{Buffer, Origin, ResourceKind};
-use crate::air::{Stage, Varyings};
+use crate::air::Varyings;
 use crate::error::{Error, Result};
 use crate::ir::{
     BinaryOp, Builder, CastOp, Exit, Extent, Flags, FloatPredicate, InstData, Native, Op, Outcome,
@@ -33,7 +33,7 @@ pub fn fit(program: &mut Program<'_>) -> Result<()> {
     if program.entry.patch.is_some() {
         return Err(lacks("tessellation"));
     }
-    if matches!(program.entry.stage, Stage::Object | Stage::Mesh) {
+    if program.entry.stage.is_mesh_or_object() {
         return Err(lacks("mesh or object functions"));
     }
     let Program { module, body, .. } = program;

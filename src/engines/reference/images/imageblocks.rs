@@ -15,7 +15,7 @@ use crate::engines::reference::cell::Cell;
 use crate::engines::reference::code::{Operand, Step};
 use crate::engines::reference::history::History;
 use crate::engines::reference::machine::Machine;
-use crate::engines::reference::objects::{Access, Byte, Object, ObjectKind};
+use crate::engines::reference::objects::{Access, Byte};
 use crate::engines::reference::report::Hazard;
 use crate::engines::reference::simdgroup::Simdgroup;
 use crate::error::Result;
@@ -71,9 +71,7 @@ impl Machine<'_> {
             }
             let name = format!("the imageblock `{}`", argument.name);
             let capacity = (size[0] * size[1]) as usize * layout.bytes as usize;
-            let object = Object::new(ObjectKind::Threadgroup, name, Vec::new(), true);
-            self.objects.push(Object { capacity, ..object });
-            block.explicit = Some((self.objects.len() - 1, layout.bytes));
+            block.explicit = Some((self.add_shared(name, Vec::new(), capacity), layout.bytes));
         }
         self.images.imageblock = bound;
         Ok(())

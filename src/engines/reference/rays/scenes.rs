@@ -10,7 +10,7 @@ use crate::engines::launch::{Geometry, Instance, Shapes, Structure};
 use crate::engines::reference::addresses::address;
 use crate::engines::reference::cell::Cell;
 use crate::engines::reference::machine::Machine;
-use crate::engines::reference::objects::{Byte, Object, ObjectKind};
+use crate::engines::reference::objects::{Object, ObjectKind};
 use crate::engines::reference::simdgroup::Simdgroup;
 use crate::error::{Error, Result};
 use std::rc::Rc;
@@ -80,12 +80,6 @@ impl Machine<'_> {
         let instances = (0..).zip(instances).map(place).collect();
         self.rays.scenes.insert(object, Rc::new(Scene { has_instances: true, instances }));
         Ok(())
-    }
-
-    fn add_constant(&mut self, name: String, bytes: &[u8]) -> usize {
-        let bytes = bytes.iter().map(|&value| Byte::given(value, 0)).collect();
-        self.objects.push(Object::new(ObjectKind::Constant, name, bytes, false));
-        self.objects.len() - 1
     }
 
     fn add_primitives(&mut self, object: usize, geometries: &[Geometry]) -> Rc<Primitives> {

@@ -40,13 +40,6 @@ pub fn meshes_of<'d>(draw: &'d Draw, name: &str) -> Result<&'d Meshes> {
 }
 
 impl Machine<'_> {
-    /// Adds an object that all the threads of a threadgroup share, and gives its number.
-    fn add_shared(&mut self, name: String, bytes: Vec<Byte>, capacity: usize) -> usize {
-        let object = Object::new(ObjectKind::Threadgroup, name, bytes, true);
-        self.objects.push(Object { capacity, ..object });
-        self.objects.len() - 1
-    }
-
     /// A scalar of such an object, which is undefined where nothing has been set.
     fn scalar_of(&self, object: usize, index: usize, width: u32) -> Cell {
         let size = width as usize / 8;

@@ -48,8 +48,7 @@ impl Machine<'_> {
         };
         let (points, state) = (patches.encoded(draw, patch)?.control_points, &patches.tessellation);
         let scale = if state.is_scaled { half::f16::from_f32(patches.scale).to_f64() } else { 1.0 };
-        let bound = self.bind(launch)?;
-        self.check_outputs()?;
+        let function = self.bind_vertex_function(launch)?;
         // A patch that is discarded counts as one vertex.
         let mut vertex_count = u64::from(patches.count.max(1)) * u64::from(draw.instances);
         check_vertex_count(vertex_count)?;
@@ -76,7 +75,7 @@ impl Machine<'_> {
                         BuiltIn::PositionInPatch => Some([u, v, w, w]),
                         _ => None,
                     };
-                    vertices.push(self.shade_vertex(draw, &bound, [id, instance], own)?);
+                    vertices.push(self.shade_vertex(draw, &function, [id, instance], own)?);
                 }
                 let primitives = cut.triangles.iter().map(|&it| Assembled::new(it, ordinal));
                 let (topology, primitives) = (Topology::Triangles, primitives.collect());

@@ -1,7 +1,7 @@
 //! Runs a vertex function.
 
 use super::assembly::{Batch, Outputs, check_vertex_count};
-use crate::air::{BuiltIn, Io, Numeric};
+use crate::air::{Argument, BuiltIn, Io, Numeric};
 use crate::engines::launch::format::Format;
 use crate::engines::launch::{Draw, Launch, Texture};
 use crate::engines::reference::binding::BoundArguments;
@@ -20,11 +20,24 @@ fn number(number: u32) -> [Cell; 4] {
     [Cell::exact(number.into()).tainted(POSITION); 4]
 }
 
-impl Machine<'_> {
+/// What is the same for every vertex of a draw.
+pub(super) struct VertexFunction<'a> {
+    bound: BoundArguments,
+    inputs: Vec<(usize, &'a Argument, &'a Io)>,
+    outputs: Vec<(usize, &'a Argument, &'a Io)>,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn bind_vertex_function(&mut self, launch: &Launch) -> Result<VertexFunction<'a>> {
+        let (entry, bound) = (self.code.entry, self.bind(launch)?);
+        self.check_outputs()?;
+        let (inputs, outputs) = (self.ports(&entry.arguments), self.ports(&entry.outputs));
+        Ok(VertexFunction { bound, inputs, outputs })
+    }
+
     /// The primitives of each instance.
     pub(super) fn shade_vertices(&mut self, draw: &Draw, launch: &Launch) -> Result<Vec<Batch>> {
-        let bound = self.bind(launch)?;
-        self.check_outputs()?;
+        let function = self.bind_vertex_function(launch)?;
         let count = vertex_count(draw)?;
         let indices: Vec<u32> = match draw.index_runs() {
             Some(runs) => runs.flatten().copied().collect(),
@@ -39,7 +52,7 @@ impl Machine<'_> {
                     BuiltIn::BaseVertex => Some(number(draw.base_vertex)),
                     _ => None,
                 };
-                vertices.push(self.shade_vertex(draw, &bound, [id, instance], own)?);
+                vertices.push(self.shade_vertex(draw, &function, [id, instance], own)?);
             }
             instances.push(Batch::of_instance(draw, vertices));
         }
@@ -51,12 +64,12 @@ impl Machine<'_> {
     pub(super) fn shade_vertex(
         &mut self,
         draw: &Draw,
-        bound: &BoundArguments,
+        function: &VertexFunction<'a>,
         place @ [_, instance]: [u32; 2],
         own: impl Fn(BuiltIn) -> Option<[Cell; 4]>,
     ) -> Result<Outputs> {
-        let (entry, mut arguments) = (self.code.entry, bound.clone());
-        for (index, argument, io) in self.ports(&entry.arguments) {
+        let mut arguments = function.bound.clone();
+        for &(index, argument, io) in &function.inputs {
             let wide = match *io {
                 Io::BuiltIn(BuiltIn::InstanceId, _) => number(instance),
                 Io::BuiltIn(BuiltIn::AmplificationId, _) => number(0),
@@ -75,7 +88,7 @@ impl Machine<'_> {
             arguments[index] = Some(self.narrow_argument(index, &wide));
         }
         let ((returned, _), mut vertex) = (self.call(&[arguments], 0)?, Outputs::default());
-        for (index, _, io) in self.ports(&entry.outputs) {
+        for &(index, _, io) in &function.outputs {
             vertex.add(io, self.output(&returned[0], index));
         }
         Ok(vertex)

@@ -1,7 +1,6 @@
 //! Builds a pipeline around one shader of any stage, with the other stages and the state that fit it.
 
 use super::graphics::{fit, stages_of};
-use super::targets::joint_format;
 use crate::air::{BuiltIn, Stage};
 use crate::api::fixed_state;
 use crate::api::passthrough::{idle_mesh, idle_object, patch_stages};
@@ -46,12 +45,13 @@ impl Device {
         let gives = |built_in, format| graphics.outputs.contains(&built_in).then_some(format);
         let parts =
             [gives(BuiltIn::Depth, Format::DEPTH), gives(BuiltIn::Stencil, Format::STENCIL)];
-        let (mut inputs, joint) = (shader.reflection.descriptors.iter(), joint_format(parts));
+        let [depth, stencil] = Format::each_joint(parts);
+        let mut inputs = shader.reflection.descriptors.iter();
         let has_samples = inputs
             .any(|it| it.is_fetched() && it.kind.image().is_some_and(|it| it.shape.multisampled));
         let state = RenderState {
-            depth: parts[0].and(joint),
-            stencil: parts[1].and(joint),
+            depth,
+            stencil,
             samples: if has_samples { 4 } else { 1 },
             ..RenderState::default()
         };

@@ -1,7 +1,7 @@
 //! One draw, with a whole pipeline or with a vertex and a fragment shader.
 
 use super::calls::Call;
-use super::targets::{joint_format, with_pass};
+use super::targets::with_pass;
 use super::upload::Uploaded;
 use crate::air::Stage;
 use crate::api::fixed_state;
@@ -10,7 +10,7 @@ use crate::engines::vulkan::device::Device;
 use crate::engines::vulkan::runtime::{Bound, RenderPipeline, Runtime};
 use crate::error::{Error, Result};
 use crate::interface::{
-    ColorAttachment, FixedState, Pipeline, Reflection, RenderState, Shader, VertexLayout,
+    ColorAttachment, FixedState, Format, Pipeline, Reflection, RenderState, Shader, VertexLayout,
 };
 
 /// The words and the reflection of each stage of a pipeline, in the order in which they run.
@@ -193,11 +193,12 @@ fn state_of(draw: &Draw, vertex: &Shader) -> Result<RenderState> {
     }
     let colors = draw.colors.iter().map(|(&index, it)| (index, ColorAttachment::new(it.format)));
     let parts = [&draw.depth, &draw.stencil].map(|part| part.as_ref().map(|it| it.format));
+    let [depth, stencil] = Format::each_joint(parts);
     Ok(RenderState {
         vertex_layout: Some(layout),
         colors: Some(colors.collect()),
-        depth: parts[0].and(joint_format(parts)),
-        stencil: parts[1].and(joint_format(parts)),
+        depth,
+        stencil,
         samples: draw.samples,
         ..RenderState::default()
     })

@@ -9,6 +9,3 @@ mod multisample;
 mod pointers;
 mod targets;
 mod upload;
-
-#[cfg(feature = "cli")]
-pub use targets::joint_format;

@@ -5,7 +5,7 @@ use crate::engines::vulkan::runtime::{
     Attachment, Commands, Pass, Runtime, Targets, Texture, TextureDescription,
 };
 use crate::error::Result;
-use crate::interface::{Channels, Dimension, Format, TextureShape};
+use crate::interface::{Dimension, Format, TextureShape};
 
 /// Makes a draw's targets, has `record` draw in a pass of them, waits, and copies them back. The
 /// colours that are `writable` can be taken as textures too.
@@ -43,14 +43,6 @@ pub fn with_pass(
     Ok(())
 }
 
-/// The format of the one texture that holds a depth, a stencil or both.
-pub fn joint_format([depth, stencil]: [Option<Format>; 2]) -> Option<Format> {
-    match (depth, stencil) {
-        (Some(depth), Some(_)) => Some(Format { channels: Channels::DepthStencil, ..depth }),
-        _ => depth.or(stencil),
-    }
-}
-
 /// An attachment on the device. One with several samples starts with one value throughout.
 struct Target {
     texture: Texture,
@@ -67,7 +59,7 @@ impl Target {
         writable: bool,
     ) -> Result<Self> {
         let (first, last) = (parts[0], parts[parts.len() - 1]);
-        let format = joint_format([Some(first.format), parts.get(1).map(|it| it.format)]);
+        let format = Format::joint([Some(first.format), parts.get(1).map(|it| it.format)]);
         let shape =
             TextureShape { arrayed: first.layers > 1, ..TextureShape::plain(Dimension::D2) };
         let texture = runtime.texture(&TextureDescription {

@@ -27,6 +27,8 @@ pub struct Raster<'a> {
 /// A draw's pipeline, and what chooses among its variants.
 pub struct Prepared<'a> {
     pipeline: &'a RenderPipeline,
+    /// The pass's, unless the pipeline has the pass's formats by itself.
+    imageblock_bytes: u32,
     /// Its first stages, each with its plan.
     pub stages: Vec<(Stage<'a>, StagePlan)>,
     /// The stride of each vertex binding.
@@ -36,11 +38,6 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    /// No stage is planned yet.
-    pub fn new(pipeline: &'a RenderPipeline) -> Self {
-        Self { pipeline, stages: Vec::new(), strides: Vec::new(), captures: false }
-    }
-
     /// Plans the stages that are left, with what is bound to each in turn.
     pub fn plan_rest(&mut self, commands: &mut Commands, bound: &[&'a Bound]) -> Result<()> {
         let program = self.pipeline.program();
@@ -56,19 +53,20 @@ impl<'a> Prepared<'a> {
 
 impl Pass<'_> {
     /// Refuses a pipeline that does not fit the draw or the pass, and opens the Vulkan pass for it.
-    /// Gives all that the fragment function takes.
+    /// Gives the draw with no stage planned yet, and all that the fragment function takes.
     pub(super) fn start_draw<'b>(
         &mut self,
-        pipeline: &RenderPipeline,
+        pipeline: &'b RenderPipeline,
         drawn: Drawn,
         fragment: &'b Bound,
-    ) -> Result<Cow<'b, Bound>> {
+    ) -> Result<(Prepared<'b>, Cow<'b, Bound>)> {
         let program = pipeline.program();
         self.commands.shared.check_owns(&program.runtime.shared, "the pipeline")?;
         pipeline.check_draws(drawn)?;
         program.modules.iter().try_for_each(|it| self.check_tile_memory(&it.reflection))?;
         let (wanted, given) = (render_state::formats(pipeline.fixed())?, &self.formats);
-        if wanted != *given && wanted.clone().with_imageblock(self.imageblock_bytes) != *given {
+        let imageblock_bytes = if wanted == *given { 0 } else { self.imageblock_bytes };
+        if wanted != *given && wanted.clone().with_imageblock(imageblock_bytes) != *given {
             return Err(Error::usage(format!(
                 "the pipeline is for {wanted}, and the pass has {given}"
             )));
@@ -83,18 +81,17 @@ impl Pass<'_> {
             }
         }
         self.resume(interlocked)?;
-        Ok(fragment)
+        let (stages, strides) = (Vec::new(), Vec::new());
+        Ok((Prepared { pipeline, imageblock_bytes, stages, strides, captures: false }, fragment))
     }
 
     /// Records all that comes before the draw's own command, but for vertex and index buffers.
     pub(super) fn bind_draw(&mut self, prepared: Prepared<'_>, raster: Raster<'_>) -> Result<()> {
-        let Prepared { pipeline, mut stages, strides, captures } = prepared;
+        let Prepared { pipeline, imageblock_bytes, mut stages, strides, captures } = prepared;
         let (program, fixed) = (pipeline.program(), pipeline.fixed());
         let whole = [[0.0, 0.0, self.size[0] as f32, self.size[1] as f32]];
         let viewports = if raster.viewports.is_empty() { &whole } else { raster.viewports };
         check_viewports(viewports)?;
-        let has_own_formats =
-            self.imageblock_bytes == 0 || render_state::formats(fixed)? == self.formats;
         let plans = stages.iter_mut().map(|(_, plan)| std::mem::take(&mut plan.specialization));
         let handle = pipeline.pipeline(Variant {
             state: raster.state,
@@ -102,7 +99,7 @@ impl Pass<'_> {
             captures,
             specialization: plans.collect(),
             strides,
-            imageblock_bytes: if has_own_formats { 0 } else { self.imageblock_bytes },
+            imageblock_bytes,
         })?;
         let commands = &mut *self.commands;
         let stages = stages.iter().map(|(stage, plan)| (stage, &plan.table[..]));

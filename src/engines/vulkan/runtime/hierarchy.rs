@@ -91,12 +91,12 @@ impl<'r> Builder<'r> {
             "primitives in a structure",
             device.limit("maxPrimitiveCount"),
         )?;
-        let points = geometries.iter().flat_map(points_of).flatten();
+        let points = geometries.iter().flat_map(Geometry::points).flatten();
         let (_, mut address) =
             self.upload(&Vec::from_iter(points.flat_map(|it| it.to_ne_bytes())))?;
         let inputs = geometries.iter().map(|geometry| {
             let input = describe(geometry, address);
-            address += size_of_val(points_of(geometry)) as u64;
+            address += size_of_val(geometry.points()) as u64;
             (input, geometry.count() as u32)
         });
         self.add(Level::BOTTOM_LEVEL, inputs.collect())
@@ -203,14 +203,6 @@ fn build_info<'a>(
         .ty(level)
         .flags(vk::BuildAccelerationStructureFlagsKHR::PREFER_FAST_TRACE)
         .geometries(geometries)
-}
-
-/// The corners of a geometry's primitives, which lie in memory as Vulkan takes them.
-fn points_of(geometry: &Geometry) -> &[[f32; 3]] {
-    match &geometry.shapes {
-        Shapes::Triangles(triangles) => triangles.as_flattened(),
-        Shapes::Boxes(boxes) => boxes.as_flattened(),
-    }
 }
 
 /// A geometry whose points lie at this address.

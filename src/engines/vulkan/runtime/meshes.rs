@@ -3,7 +3,7 @@
 use super::binding::Stage;
 use super::bound::Bound;
 use super::buffer::Buffer;
-use super::draw::{Prepared, Raster};
+use super::draw::Raster;
 use super::pass::Pass;
 use super::render::{Drawn, RenderPipeline};
 use super::render_state::DrawState;
@@ -55,7 +55,7 @@ impl Pass<'_> {
     /// has only one of an indirect grid and a buffer of counts.
     pub fn draw_meshes(&mut self, pipeline: &RenderPipeline, call: &MeshCall<'_>) -> Result<()> {
         let &MeshCall { fragment, launch, state, viewports, stencil_reference, .. } = call;
-        let fragment = self.start_draw(pipeline, Drawn::Meshes, fragment)?;
+        let (mut prepared, fragment) = self.start_draw(pipeline, Drawn::Meshes, fragment)?;
         if call.counts.is_some() != (launch.grid == MeshGrid::Indirect) {
             return Err(Error::usage(
                 "a draw has a buffer of counts exactly if its grid is indirect",
@@ -78,7 +78,6 @@ impl Pass<'_> {
         if plan.draws.is_empty() {
             return Ok(());
         }
-        let mut prepared = Prepared::new(pipeline);
         prepared.stages.extend(object.zip(plan.object).into_iter().chain([(mesh, plan.mesh)]));
         prepared.plan_rest(self.commands, &[&fragment])?;
         self.bind_draw(prepared, Raster { state, viewports, stencil_reference })?;

@@ -2,7 +2,7 @@
 
 use super::bound::Bound;
 use super::buffer::Buffer;
-use super::draw::{Prepared, Raster};
+use super::draw::Raster;
 use super::pass::Pass;
 use super::render::{Drawn, RenderPipeline};
 use super::render_state::DrawState;
@@ -102,7 +102,7 @@ impl Pass<'_> {
     /// As [`Self::draw`] and [`PatchState::plan`], and if the pipeline draws no patches.
     pub fn draw_patches(&mut self, pipeline: &RenderPipeline, call: &PatchCall<'_>) -> Result<()> {
         let &PatchCall { fragment, state, viewports, stencil_reference, .. } = call;
-        let fragment = self.start_draw(pipeline, Drawn::Patches, fragment)?;
+        let (mut prepared, fragment) = self.start_draw(pipeline, Drawn::Patches, fragment)?;
         let patch_state = pipeline.fixed().patches.expect("the pipeline draws patches");
         let (encoded, mut control) = (call.encoded(&patch_state), Bound::new());
         control
@@ -116,7 +116,7 @@ impl Pass<'_> {
             PatchCounts::Direct { .. } if patches == 0 || instances == 0 => return Ok(()),
             PatchCounts::Direct { .. } => None,
         };
-        let (nothing, mut prepared) = (Bound::new(), Prepared::new(pipeline));
+        let nothing = Bound::new();
         prepared.plan_rest(self.commands, &[&nothing, &control, call.vertex, &fragment])?;
         self.bind_draw(prepared, Raster { state, viewports, stencil_reference })?;
 

@@ -3,7 +3,7 @@
 use super::bound::{Bound, BufferSlot};
 use super::buffer::Buffer;
 use super::commands::Commands;
-use super::draw::{Prepared, Raster};
+use super::draw::Raster;
 use super::memory::Span;
 use super::pass::Pass;
 use super::render::{Drawn, RenderPipeline, strides};
@@ -90,9 +90,8 @@ impl Pass<'_> {
     /// colours is not a writable texture of the pass's size.
     pub fn draw(&mut self, pipeline: &RenderPipeline, call: &DrawCall<'_>) -> Result<()> {
         let &DrawCall { fragment, state, viewports, stencil_reference, .. } = call;
-        let fragment = self.start_draw(pipeline, Drawn::Vertices, fragment)?;
+        let (mut prepared, fragment) = self.start_draw(pipeline, Drawn::Vertices, fragment)?;
         let (fixed, commands) = (pipeline.fixed(), &mut *self.commands);
-        let mut prepared = Prepared::new(pipeline);
         prepared.plan_rest(commands, &[call.vertex, &fragment])?;
         prepared.strides = strides(fixed, call.vertex)?;
         prepared.captures = call.capture.is_some();

@@ -1,13 +1,13 @@
 //! An intersector: a query that asks the functions of a table about each candidate.
 
-use super::query::{Query, in_space};
+use super::query::Query;
 use super::records::{self, or_zero};
 use crate::air::Number;
 use crate::air::rays::records::table;
 use crate::air::rays::{IntersectionFunction, IntersectionInput, RayOperands, RayPrimitive};
 use crate::ir::{
-    Builder, ConstData, GlobalId, Hit, HitValue, IntPredicate, Op, RayTags, Terminator, Type,
-    Value, Values,
+    Builder, CastOp, ConstData, GlobalId, Hit, HitValue, IntPredicate, Op, RayTags, Terminator,
+    Type, Value, Values,
 };
 use crate::passes::formula::expr::formula;
 
@@ -19,7 +19,7 @@ pub fn run(
     linked: &[IntersectionFunction],
 ) -> Query {
     let [table, payload, _] = ray.functions.expect("an intersector takes a table");
-    let has_no_table = records::is_null(b, table);
+    let has_no_table = b.is_null(table);
     // Without a table every triangle is accepted and no box is, which Vulkan can do by itself.
     let given = [has_no_table, ray.forced_opacity, ray.opacity_cull, ray.geometry_cull];
     [ray.forced_opacity, ray.geometry_cull] = formula(b, &given, |x| {
@@ -76,7 +76,7 @@ fn ask(
         let is_enabled = b.icmp(IntPredicate::Ne, gate, 0);
         args.push(or_zero(b, is_enabled, ty, |b| match *input {
             IntersectionInput::Value(value) => query.get(b, Hit::Candidate, value, ty),
-            IntersectionInput::Payload => in_space(b, payload, ty),
+            IntersectionInput::Payload => b.cast(CastOp::AddrSpace, payload, ty),
             IntersectionInput::Buffer(slot) => {
                 let index = match slot {
                     Number::Literal(index) => b.u32(index),

@@ -73,12 +73,12 @@ fn build(
             let query = intersector::run(b, call.tags, ray, linked);
             let types = Vec::from_iter(b.types().parts(result).map(|(ty, _)| ty));
             let parts = [(query.state, types[0]), (payload, types[1])];
-            let parts = parts.map(|(pointer, ty)| query::in_space(b, pointer, ty));
+            let parts = parts.map(|(pointer, ty)| b.cast(CastOp::AddrSpace, pointer, ty));
             return Some(b.construct(result, &parts));
         }
         RayOp::Allocate => {
             let state = Query::new(b, call.tags).state;
-            return Some(query::in_space(b, state, result));
+            return Some(b.cast(CastOp::AddrSpace, state, result));
         }
         RayOp::Release => {}
         RayOp::Reset => {
@@ -94,7 +94,7 @@ fn build(
         RayOp::Get(hit, value) => return Some(given(b).get(b, hit, value, result)),
         RayOp::Parameters => return Some(given(b).parameters(b, result)),
         RayOp::Null => return Some(b.zero(result)),
-        RayOp::IsNull => return Some(records::is_null(b, args[0])),
+        RayOp::IsNull => return Some(b.is_null(args[0])),
         RayOp::Count => return Some(records::word(b, args[0], COUNT)),
         RayOp::StructureOfInstance => {
             let count = records::word(b, args[0], COUNT);
@@ -113,7 +113,7 @@ fn build(
 
 fn copy_of_payload(b: &mut Builder<'_>, payload: Value, bytes: Value) -> Value {
     let copy = query::thread_memory(b, Type::I8, bytes);
-    let is_null = records::is_null(b, payload);
+    let is_null = b.is_null(payload);
     let is_given = b.not(is_null);
     b.when(is_given, |b| {
         b.emit(Op::Copy { align: 1, overlap: false }, Type::VOID, &[copy, payload, bytes]);

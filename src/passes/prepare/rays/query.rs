@@ -47,11 +47,6 @@ pub fn thread_memory(b: &mut Builder<'_>, ty: Type, count: Value) -> Value {
     b.emit(Op::Alloca { ty, align: SLOT_BYTES as u32 }, pointer, &[count])
 }
 
-/// A pointer as the pointer type `ty`.
-pub fn in_space(b: &mut Builder<'_>, pointer: Value, ty: Type) -> Value {
-    if b.ty(pointer) == ty { pointer } else { b.cast(CastOp::AddrSpace, pointer, ty) }
-}
-
 impl Query {
     /// A new query, which has no hit and no candidates.
     pub fn new(b: &mut Builder<'_>, tags: RayTags) -> Self {
@@ -67,7 +62,7 @@ impl Query {
     /// The query that a handle stands for.
     pub fn at(b: &mut Builder<'_>, handle: Value, tags: RayTags) -> Self {
         let pointer = b.module.types.pointer(Space::THREAD);
-        Self { state: in_space(b, handle, pointer), tags }
+        Self { state: b.cast(CastOp::AddrSpace, handle, pointer), tags }
     }
 
     fn place(self, b: &mut Builder<'_>, position: u64) -> Value {

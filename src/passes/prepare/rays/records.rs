@@ -4,11 +4,6 @@ use crate::air::rays::RayRecord;
 use crate::air::rays::records::{COUNT, Field, table};
 use crate::ir::{Builder, IntPredicate, POINTER_BYTES, Type, Value, Values};
 
-pub fn is_null(b: &mut Builder<'_>, pointer: Value) -> Value {
-    let null = b.zero(b.ty(pointer));
-    b.icmp(IntPredicate::Eq, pointer, null)
-}
-
 /// Builds a value only where `condition` holds. Elsewhere it is zero.
 pub fn or_zero(
     b: &mut Builder<'_>,
@@ -21,14 +16,12 @@ pub fn or_zero(
 }
 
 pub fn word(b: &mut Builder<'_>, record: Value, field: Field) -> Value {
-    let place = b.offset_bytes(record, field.offset.into());
-    b.load(Type::I32, place)
+    b.load_at(Type::I32, record, field.offset.into())
 }
 
 /// An address in a record, as a `ty`.
 pub fn pointer(b: &mut Builder<'_>, record: Value, field: Field, ty: Type) -> Value {
-    let place = b.offset_bytes(record, field.offset.into());
-    b.load(ty, place)
+    b.load_at(ty, record, field.offset.into())
 }
 
 /// One of the entries that follow a header.

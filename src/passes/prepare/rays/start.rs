@@ -4,11 +4,11 @@
 //! either would show, the search is *filtered*: Vulkan offers every candidate, and [`super::search`] passes
 //! over those that Metal would not have.
 
-use super::query::{Query, Slot, in_space};
+use super::query::{Query, Slot};
 use super::records;
 use crate::air::rays::RayOperands;
 use crate::air::rays::records::{instance, structure};
-use crate::ir::{Builder, Space, Type, Value};
+use crate::ir::{Builder, CastOp, Space, Type, Value};
 use crate::passes::formula::expr::{Expr, formula};
 use spirv::RayFlags;
 
@@ -18,7 +18,7 @@ const MAGNITUDE: u64 = i32::MAX as u64;
 impl Query {
     pub fn start(self, b: &mut Builder<'_>, ray: RayOperands<Value>) {
         let (device, no) = (b.module.types.pointer(Space::DEVICE), b.bool(false));
-        let record = in_space(b, ray.structure, device);
+        let record = b.cast(CastOp::AddrSpace, ray.structure, device);
         let mask = ray.mask.unwrap_or_else(|| b.u32(1));
         for (slot, value) in [
             (Slot::Origin, ray.origin),
@@ -36,7 +36,7 @@ impl Query {
         ] {
             self.set(b, slot, value);
         }
-        let is_null = records::is_null(b, record);
+        let is_null = b.is_null(record);
         let is_traced =
             formula(b, &[is_null], |x| (!x[0] & is_valid(x[0], &ray) & can_hit(x[0], &ray)).value);
         self.set(b, Slot::IsStarted, is_traced);

@@ -1,10 +1,12 @@
 //! What a shader learns of a hit: from Vulkan's query, from the ray, or from the host's records.
 
-use super::query::{Query, Slot, in_space};
+use super::query::{Query, Slot};
 use super::records::{self, or_zero};
 use crate::air::rays::records::{Field, geometry, instance};
 use crate::air::rays::{RayPrimitive, RayRecord};
-use crate::ir::{Builder, Hit, HitValue, IntPredicate, Space, Type, TypeData, Value, Values};
+use crate::ir::{
+    Builder, CastOp, Hit, HitValue, IntPredicate, Space, Type, TypeData, Value, Values,
+};
 use crate::passes::formula::expr::formula;
 use spirv::Op as Native;
 
@@ -222,7 +224,7 @@ fn of_miss(b: &mut Builder<'_>, value: HitValue) -> Values {
 /// One value, or the columns of a transform, as a `ty`.
 fn fitted(b: &mut Builder<'_>, parts: &[Value], ty: Type) -> Value {
     match (&b.types()[ty], parts) {
-        (TypeData::Pointer(_), &[pointer]) => in_space(b, pointer, ty),
+        (TypeData::Pointer(_), &[pointer]) => b.cast(CastOp::AddrSpace, pointer, ty),
         (TypeData::Int(_), &[number]) => b.zext(number, ty),
         (_, &[same]) => same,
         // A `float4x3` is a struct around an array.

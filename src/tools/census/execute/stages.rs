@@ -12,7 +12,7 @@ use crate::engines::launch::{
 };
 use crate::engines::reference::{Machine, numeric};
 use crate::error::{Error, Result};
-use crate::interface::{FactorStep, Imageblock, MeshGrid, MeshLaunch, Partition};
+use crate::interface::{FactorStep, Imageblock, MeshGrid, MeshLaunch, Partition, free_buffers};
 use fastrand::Rng;
 
 const SIZE: [u32; 2] = [8, 6];
@@ -30,8 +30,6 @@ const POINT: [[f64; 4]; 1] = [[0.0, 0.0, 0.5, 1.0]];
 const PICTURE: [u32; 2] = [22, 18];
 /// The payload of an object function that takes a pointer to numbers, and so to any count of them.
 const ARRAY_PAYLOAD: u32 = 1024;
-/// The slots that Metal has for buffers.
-const BUFFER_SLOTS: u32 = 31;
 
 /// The draw of a plan, and a launch with the buffers that are not made up as they are read.
 pub fn scene(plan: &Plan, subject: &Subject<'_>, machine: &Machine<'_>) -> Result<(Draw, Launch)> {
@@ -73,15 +71,7 @@ fn patches(plan: &Plan, patch: Patch, machine: &Machine<'_>) -> Result<Draw> {
 
     // The attributes of the patch share one of the function's free slots, and those of its points another.
     let entry = machine.code.entry;
-    let is_taken = |slot: &u32| {
-        entry.arguments.iter().any(|argument| match &argument.role {
-            Role::Buffer(it) => {
-                slot.wrapping_sub(machine.number(it.slot)) < machine.number(it.count)
-            }
-            _ => false,
-        })
-    };
-    let mut free = (0..BUFFER_SLOTS).rev().filter(|it| !is_taken(it));
+    let mut free = free_buffers(entry, |it| machine.number(it));
     let of_points = ControlPoints::among(&entry.arguments).map(|it| &it.attributes);
     for list in of_points.chain([&entry.arguments]) {
         let mut ports = machine.ports(list);
