@@ -105,7 +105,7 @@ def test_the_first_tokens_equal_numpys(vulkan, smol, bits):
     assert isinstance(model.matrices["embed_tokens"], chat.Quantised) == (bits == 4)
     answer = chat.ChatML(smol).tokenizer.decode(compare(model, smol, TOKENS))
     print(answer)
-    assert "The sky".startswith(answer[:7])
+    assert answer and "The sky".startswith(answer[:7])
     kernels = [it for it in vars(model.mlx).values() if isinstance(it, metal2vulkan.Kernel)]
     assert max(it.pipeline_count for it in kernels) <= 2
 

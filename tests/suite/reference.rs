@@ -72,8 +72,8 @@ fn a_draw_ignores_confinement_and_names_the_stage_that_strays() {
     descriptor.interpret(&options, &mut draw).unwrap();
     assert_eq!(values::<f32>(&draw.colors[&0].bytes), [3.]);
     draw.fragment.pointers[0].target_offset = 4;
-    let said = descriptor.interpret(&options, &mut draw).unwrap_or_else(|it| vec![it]);
-    assert!(said[0].message().starts_with("the fragment function: "), "{said:?}");
+    let said = descriptor.interpret(&options, &mut draw).unwrap_err();
+    assert!(said.message().starts_with("the fragment function: "), "{said:?}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The options for meshes, of `render` and of a pipeline's translation.
 
-use super::{ENGINES, Folder};
-use crate::support::{Outcome, Run, command, corpus};
+use super::Folder;
+use crate::support::{ENGINES, Outcome, Run, command, corpus};
 use serde_json::{Value, json};
 
 const MESHES: &str = include_str!("../../data/meshes.ll");

@@ -22,8 +22,6 @@ const SAXPY: &str = include_str!("../../../examples/saxpy.ll");
 /// A launch of [`SAXPY`] that leaves 12, 24 and 36 in `y`.
 const LAUNCH: &str =
     "--grid 3 --threadgroup 2 --buffer a=f32:2 --buffer x=f32:1,2,3 --buffer y=f32:10,20,30";
-/// Each way to run a launch or a draw.
-const ENGINES: [&str; 3] = ["--engine reference", "--binding descriptors", "--binding table"];
 const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
 /// A folder to work in. It starts with `saxpy.ll`.

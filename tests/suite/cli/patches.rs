@@ -1,8 +1,8 @@
 //! The options for patches, of `render` and of a pipeline's translation.
 
+use super::Folder;
 use super::arrays::npy;
-use super::{ENGINES, Folder};
-use crate::support::{Outcome, Run, bytes};
+use crate::support::{ENGINES, Outcome, Run, bytes};
 use serde_json::{Value, json};
 
 /// Three patches, which cover pixels 0, 1 and 3, and have the shades 5, 6 and 7.

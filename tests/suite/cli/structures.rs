@@ -1,8 +1,8 @@
 //! Acceleration structures and tables of intersection functions, in options and in job files.
 
+use super::Folder;
 use super::arrays::npy;
-use super::{ENGINES, Folder};
-use crate::support::{Outcome, Run, bytes};
+use crate::support::{ENGINES, Outcome, Run, bytes};
 
 /// One ray from the origin along Z. A hit prints as its type, distance, primitive and instance.
 const RAY: &str = "--link rays.ll --buffer rays=f32:0*6,1,100";

@@ -1,9 +1,7 @@
 //! The vertices of tessellated patches, against arithmetic and the rules of Metal's guide.
 
-use crate::support::{Run, command};
+use crate::support::{ENGINES, Run, command};
 use std::collections::{BTreeMap, BTreeSet};
-
-const ENGINES: [&str; 3] = ["--engine reference", "--binding descriptors", "--binding table"];
 
 /// A patch notes its vertices at u and v in this many parts.
 const PARTS: usize = 60;

@@ -1,9 +1,8 @@
 //! Patches, meshes and rays: the census compares them, and the reference engine knows what a device may
 //! decide for itself.
 
-use super::{Kept, records};
+use super::{Kept, all_pass, records};
 use crate::support::*;
-use std::process::Command;
 
 /// Runs a command on some LLVM text, which follows the first of its words.
 fn run_on(text: &str, words: &str, more: &[&str]) -> Outcome {
@@ -11,13 +10,6 @@ fn run_on(text: &str, words: &str, more: &[&str]) -> Outcome {
     let (path, (verb, rest)) = (folder.path().join("shader.ll"), words.split_once(' ').unwrap());
     std::fs::write(&path, text).unwrap();
     command().arg(verb).arg(path).words(rest).args(more).run()
-}
-
-fn all_pass(census: &mut Command, count: usize) {
-    let outcome = census.words("--jobs 1 --timeout 600 --json -").run();
-    let records = records(&outcome);
-    assert_eq!((outcome.status, records.len()), (Some(0), count), "{outcome}");
-    records.iter().for_each(|record| assert_eq!(record["status"], "pass", "{record}"));
 }
 
 #[test]

@@ -12,18 +12,20 @@ fn records(outcome: &Outcome) -> Vec<Value> {
     outcome.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+fn all_pass(census: &mut Command, count: usize) -> Outcome {
+    let outcome = census.words("--jobs 1 --timeout 600 --json -").run();
+    let records = records(&outcome);
+    assert_eq!((outcome.status, records.len()), (Some(0), count), "{outcome}");
+    records.iter().for_each(|record| assert_eq!(record["status"], "pass", "{record}"));
+    outcome
+}
+
 /// Every kernel of a sample must execute and match, with most of its blocks reached.
 fn all_match(census: &mut Command, options: &str, sources: &[&str], sample: usize) {
-    census
-        .words("census --check execute --stage kernel --jobs 1 --timeout 600 --json -")
-        .words(options);
+    census.words("census --check execute --stage kernel").words(options);
     census.args(["--sample", &sample.to_string()]).args(sources.iter().map(|name| corpus(name)));
-    let outcome = census.env("GALLIVM_PERF", "nopt").run();
+    let outcome = all_pass(census.env("GALLIVM_PERF", "nopt"), sample * sources.len());
     let records = records(&outcome);
-    assert_eq!((outcome.status, records.len()), (Some(0), sample * sources.len()), "{outcome}");
-    for record in &records {
-        assert_eq!(record["status"], "pass", "{record}");
-    }
     let reached = records.iter().filter(|record| record["launch_coverage"].as_f64() >= Some(0.6));
     assert!(2 * reached.count() > records.len(), "{outcome}");
 }

@@ -29,7 +29,7 @@ fn each_container_gives_what_the_text_does() {
 /// A program is searched in pieces of 64 KiB.
 #[test]
 fn an_embedded_library_is_found_across_the_border_of_two_pieces() {
-    let library = metallib(&[("k", &bitcode(&storing("k", 1)))]);
+    let library = library_storing("k", 1);
     for gap in 65_400..65_540 {
         assert_eq!(names(&mach_o(&[&vec![0; gap], &library, &vec![0; gap]])), ["k"], "{gap}");
     }
@@ -77,7 +77,7 @@ fn every_truncation_names_an_offset_and_what_was_expected() {
 
 #[test]
 fn no_length_is_trusted() {
-    let library = metallib(&[("k", &bitcode(&storing("k", 1)))]);
+    let library = library_storing("k", 1);
     let with = |at: usize, width: usize| {
         let mut file = library.clone();
         file[at..at + width].fill(0xff);

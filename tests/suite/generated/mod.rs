@@ -12,7 +12,7 @@ mod program;
 mod statements;
 mod types;
 
-use crate::support::{Run, tool, with_quick_compiles};
+use crate::support::{Run, hex, tool, with_quick_compiles};
 use fastrand::Rng;
 use metal2vulkan::cli::{with_module_checker, with_pointer_rules};
 use metal2vulkan::engine::{Launch, Pointer};
@@ -151,10 +151,8 @@ impl Recipe {
     /// Writes the program and a job file for it, and says where.
     fn save(&self, for_gpu: bool) -> String {
         let stem = self.stem();
-        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
         let buffers = BUFFERS.iter().zip(self.launch().buffers.into_values());
-        let buffers =
-            buffers.map(|(it, bytes)| (it.0.into(), format!("hex:{}", hex(&bytes)).into()));
+        let buffers = buffers.map(|(it, bytes)| (it.0.into(), hex(&bytes).into()));
         let job = serde_json::json!({
             "version": 1, "grid": [THREADS, 1, 1], "threadgroup": [THREADS, 1, 1],
             "buffers": buffers.collect::<serde_json::Map<_, _>>(),

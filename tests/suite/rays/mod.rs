@@ -7,9 +7,6 @@ mod shapes;
 use crate::support::bytes;
 use std::ops::{Add, Mul, Sub};
 
-/// Each way to run a launch.
-const ENGINES: [&str; 3] = ["--engine reference", "--binding descriptors", "--binding table"];
-
 /// A position, a direction or a colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Vector([f64; 3]);
@@ -107,9 +104,4 @@ impl Ray {
 /// The bytes of these numbers as floats.
 fn floats(numbers: impl IntoIterator<Item = f64>) -> Vec<u8> {
     bytes(&Vec::from_iter(numbers.into_iter().map(|it| it as f32)))
-}
-
-/// Inline `DATA` for some bytes.
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold("hex:".into(), |text, byte| text + &format!("{byte:02x}"))
 }

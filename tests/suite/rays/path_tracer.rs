@@ -3,8 +3,8 @@
 //! The kernel follows a path of up to three rays from each pixel. Where one lands, it adds the light
 //! that arrives from one point of one lamp, and goes on in a random direction.
 
-use super::{ENGINES, Ray, Vector, floats, hex, vector};
-use crate::support::{Run, bytes, command, corpus, values};
+use super::{Ray, Vector, floats, vector};
+use crate::support::{ENGINES, Run, bytes, command, corpus, hex, values};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;

@@ -1,7 +1,6 @@
 //! Every combination of a ray's settings with an instance's, against the rules of Metal's specification.
 
-use super::ENGINES;
-use crate::support::{Run, bytes, command, values};
+use crate::support::{ENGINES, Run, bytes, command, values};
 use serde_json::{Value, json};
 
 const OPTIONS: [&str; 4] = ["disable_culling", "counter_clockwise", "opaque", "non_opaque"];

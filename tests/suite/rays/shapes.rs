@@ -3,8 +3,8 @@
 //! Each function finds its primitive's data through a shared `lookup` buffer, by the ids of the instance,
 //! the geometry and the primitive.
 
-use super::{ENGINES, Ray, Vector, floats, hex, vector};
-use crate::support::{Run, bytes, command, corpus, values};
+use super::{Ray, Vector, floats, vector};
+use crate::support::{ENGINES, Run, bytes, command, corpus, hex, values};
 use serde_json::json;
 
 const FUNCTIONS: [&str; 5] = ["sphere", "disk", "cylinder", "ellipsoids", "sdfgrid"];

@@ -4,6 +4,9 @@ use super::{LANES, Outcome, repository, tool, use_lavapipe};
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+/// Each way to run a launch or a draw.
+pub const ENGINES: [&str; 3] = ["--engine reference", "--binding descriptors", "--binding table"];
+
 /// The `metal2vulkan` command, at the top of the repository. It checks its IR after each pass,
 /// validates with the current spirv-val, and finds lavapipe under the validation layer.
 pub fn command() -> Command {

@@ -26,3 +26,8 @@ pub fn values<T: FromBytes>(bytes: &[u8]) -> Vec<T> {
     let read = |value| T::read_from_bytes(value).expect("a whole number of values");
     bytes.chunks(size_of::<T>()).map(read).collect()
 }
+
+/// Inline `DATA` for some bytes.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold("hex:".into(), |text, byte| text + &format!("{byte:02x}"))
+}
