@@ -387,6 +387,13 @@ impl Draw {
         }
         check_viewports(&[[0.0, 0.0, width as f32, height as f32]])?;
         check_viewports(&self.viewports)?;
+        if let Some(patches) =
+            self.patches.as_ref().filter(|it| it.tessellation.index_bits == Some(16))
+            && let Some(index) =
+                patches.control_point_indices.iter().flatten().find(|&&it| it > u16::MAX.into())
+        {
+            return Err(Error::usage(format!("the index {index} does not fit in 16 bits")));
+        }
         if !self.samples.is_power_of_two() {
             return Err(Error::usage(format!("a pixel cannot have {} samples", self.samples)));
         }

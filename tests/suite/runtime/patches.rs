@@ -151,6 +151,19 @@ fn a_draw_that_does_not_fit_is_refused() {
 }
 
 #[test]
+fn the_reference_engine_refuses_an_index_that_is_too_wide() {
+    let (library, mut descriptor) = (Library::open(GEOMETRY).unwrap(), RenderDescriptor::default());
+    descriptor.vertex = Some(Function::new(&library, "tiles"));
+    descriptor.fragment = Some(Function::new(&library, "copy"));
+    let (mut draw, mut patches) = (Draw::new([4, 4]), Patches::new(2, bytes(&DRAWN)));
+    (patches.tessellation.index_bits, patches.control_point_indices) =
+        (Some(16), Some(vec![3, 65_536]));
+    draw.patches = Some(patches);
+    let drawn = descriptor.interpret(&Options::default(), &mut draw);
+    refused(drawn, &["65536 does not fit in 16 bits"]);
+}
+
+#[test]
 fn the_one_shot_engine_draws_them() {
     with_device_and_both(|device, host| {
         let pipeline = translate(host, None, |it| it.index_bits = Some(16))?;

@@ -8,7 +8,7 @@ use crate::engines::reference::cell::{Cell, POSITION};
 use crate::engines::reference::geometry::CurrentPatch;
 use crate::engines::reference::machine::Machine;
 use crate::error::{Error, Result};
-use crate::ir::{Float, mask};
+use crate::ir::Float;
 
 /// The factors of a patch, by its number in the draw. The draw has been checked to have them.
 fn factors(patches: &Patches, patch: Patch, number: u32, instance: u32) -> Vec<f64> {
@@ -27,9 +27,8 @@ fn control_points(patches: &Patches, count: u32, id: u32) -> Result<Vec<u32>> {
     let Some(indices) = &patches.control_point_indices else {
         return Ok(places.map(|it| it.min(u32::MAX.into()) as u32).collect());
     };
-    let kept = mask(patches.tessellation.index_bits.unwrap_or(32)) as u32;
     let index = |place: u64| {
-        indices.get(place as usize).map(|it| it & kept).ok_or_else(|| {
+        indices.get(place as usize).copied().ok_or_else(|| {
             let (needed, given) = ((u64::from(id) + 1) * u64::from(count), indices.len());
             Error::usage(format!(
                 "patch {id} needs {needed} indices of control points, and the draw has {given}"

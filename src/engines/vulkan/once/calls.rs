@@ -85,9 +85,6 @@ impl Call<'_> {
     /// A buffer of some indices, of 16 or else 32 bits each.
     fn indices(&self, indices: &Option<Vec<u32>>, bits: u32) -> Result<Option<Buffer>> {
         let Some(indices) = indices else { return Ok(None) };
-        if let Some(index) = indices.iter().find(|&&it| bits == 16 && it > u16::MAX.into()) {
-            return Err(Error::usage(format!("the index {index} does not fit in 16 bits")));
-        }
         let size = if bits == 16 { 2 } else { 4 };
         let bytes = indices.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size));
         self.runtime.buffer_with(&Vec::from_iter(bytes)).map(Some)
