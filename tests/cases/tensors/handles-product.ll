@@ -35,6 +35,11 @@
 ; CHECK: OpEntryPoint
 ; CHECK-NOT: CooperativeMatrix
 
+; A device need not have its matrix hardware in any other stage.
+; RUN: translate --entry object --cooperative-matrix 16x8x16
+; CHECK: OpEntryPoint TaskEXT
+; CHECK-NOT: CooperativeMatrix
+
 %descriptor = type { i32, i32, i32, i8, i8, i8, i32 }
 %view = type { [2 x i32], ptr addrspace(1) }
 
@@ -46,6 +51,17 @@ define internal void @multiply(ptr %left, ptr %right, ptr %result, i32 %kind) {
 }
 
 define void @whole(ptr addrspace(1) %A, ptr addrspace(1) %B, ptr addrspace(1) %C) {
+  %left = alloca ptr addrspace(1)
+  %right = alloca ptr addrspace(1)
+  %result = alloca ptr addrspace(1)
+  store ptr addrspace(1) %A, ptr %left
+  store ptr addrspace(1) %B, ptr %right
+  store ptr addrspace(1) %C, ptr %result
+  call void @multiply(ptr %left, ptr %right, ptr %result, i32 0)
+  ret void
+}
+
+define void @object(ptr addrspace(1) %A, ptr addrspace(1) %B, ptr addrspace(1) %C) {
   %left = alloca ptr addrspace(1)
   %right = alloca ptr addrspace(1)
   %result = alloca ptr addrspace(1)
@@ -77,8 +93,10 @@ define void @views(ptr addrspace(1) %A, ptr addrspace(1) %B, ptr addrspace(1) %C
 declare void @__tensorops_impl_matmul2d_op_run_dv_f16_dv_f16_dv_f32(ptr, ptr, i32, ptr, i32, ptr, i32, i32) section "air.externally_defined"
 
 !air.kernel = !{!0, !4}
+!air.object = !{!5}
 !0 = !{ptr @whole, !{}, !{!1, !2, !3}, !{!"air.max_work_group_size", i32 32}}
 !1 = !{i32 0, !"air.tensor", !"air.location_index", i32 0, i32 1, !"air.read_write", !"air.address_space", i32 1, !"air.arg_type_name", !"tensor<half, dextents<int, 2>>", !"air.arg_name", !"A"}
 !2 = !{i32 1, !"air.tensor", !"air.location_index", i32 1, i32 1, !"air.read_write", !"air.address_space", i32 1, !"air.arg_type_name", !"tensor<half, dextents<int, 2>>", !"air.arg_name", !"B"}
 !3 = !{i32 2, !"air.tensor", !"air.location_index", i32 2, i32 1, !"air.read_write", !"air.address_space", i32 1, !"air.arg_type_name", !"tensor<float, dextents<int, 2>>", !"air.arg_name", !"C"}
 !4 = !{ptr @views, !{}, !{!1, !2, !3}}
+!5 = !{ptr @object, !{}, !{!1, !2, !3}, !{!"air.max_work_group_size", i32 32}}

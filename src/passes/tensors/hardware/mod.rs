@@ -15,6 +15,7 @@ mod staging;
 mod tiling;
 
 use super::operation::Operation;
+use crate::air::Stage;
 use crate::analysis::instructions;
 use crate::error::Result;
 use crate::interface::{MatrixShape, MatrixTypes};
@@ -46,7 +47,9 @@ impl Hardware {
         // The memory model that comes with the hardware is not emitted for textures.
         let has_textures = instructions(&program.body)
             .any(|data| matches!(data.op, Op::Intrinsic(Intrinsic::Texture(_))));
-        if !target.full_subgroups || !target.narrow_types || has_textures {
+        // A target lists the shapes that the device has for kernels. Other stages may have none.
+        let is_kernel = program.entry.stage == Stage::Kernel;
+        if !is_kernel || !target.full_subgroups || !target.narrow_types || has_textures {
             return None;
         }
         let most_threads = groups.most_threads().min(target.limits.threads);
