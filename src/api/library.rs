@@ -38,7 +38,7 @@ pub fn translate(bytes: &[u8], options: &Options) -> Result<Shader> {
 /// The functions of a `.metallib`, a fat archive, a Mach-O file, an `.air` file or LLVM text.
 ///
 /// It borrows the bytes and reads only the function asked for, so a mapped file costs what is
-/// used of it. The one exception is a vertex or fragment function that is translated outside a
+/// used of it. The one exception is a vertex, mesh or fragment function that is translated outside a
 /// pipeline: the first reads the others once, so that their varyings fit. Any number of threads can
 /// translate from one `Library`.
 ///

@@ -46,7 +46,7 @@ pub struct Settings {
     /// Take this `constant` reference as push constants
     #[arg(long, value_name = "N")]
     pushed_buffer: Vec<String>,
-    /// Negate Y in vertex shaders, for a host whose viewport has a positive height
+    /// Negate Y in vertex and mesh shaders, for a host whose viewport has a positive height
     #[arg(long)]
     flip_y: bool,
     /// Fit a fragment shader to the vertex or mesh shader that has this reflection, or refuse it

@@ -53,7 +53,7 @@ enum StageName {
     Kernel,
     /// The same as kernel
     Compute,
-    /// Make a full-screen vertex shader that feeds the given fragment shader
+    /// Make a full-screen vertex or mesh shader that feeds the given fragment shader
     Passthrough,
 }
 

@@ -38,16 +38,16 @@ pub struct Options {
     /// its index or name, after `vertex.` or `fragment.` if only that stage is meant. One that the
     /// function does not have is ignored.
     pub small_buffers: Vec<(String, SmallBuffer)>,
-    /// Negate Y in vertex shaders, for a host that cannot give the viewport a negative height.
+    /// Negate Y in vertex and mesh shaders, for a host that cannot give the viewport a negative height.
     pub flip_y: bool,
-    /// The varyings of the vertex shader that a fragment shader will follow, from its reflection.
+    /// The varyings of the vertex or mesh shader that a fragment shader will follow, from its reflection.
     /// The fragment shader takes their locations, and is refused unless it fits them.
     pub vertex_outputs: Option<Vec<Port>>,
     /// The colour attachments that a fragment shader reads have several samples. It then runs
     /// once for each.
     pub multisampled_color_inputs: bool,
-    /// The dynamic libraries and visible functions that the shader may call, beside the visible
-    /// functions of its own module.
+    /// The dynamic libraries, visible functions and intersection functions that the shader may call,
+    /// beside those of its own module.
     #[serde(skip)]
     pub linked: Vec<super::Linked>,
     /// Metal's `maxCallStackDepth`: how many calls of a recursive function, or of functions that call

@@ -43,7 +43,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = format!("{}\n\n{}\n\n{EXAMPLES}", textures::HELP, structures::HELP))]
 pub struct Args {
-    /// LLVM text, AIR bitcode or Metal libraries that hold the functions
+    /// LLVM text, AIR bitcode or Metal libraries that hold the functions, or wheels, zip archives or folders with some
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The vertex function, or `none` [default: the only one, if there is one]
